@@ -12,8 +12,7 @@ static const char *const line_keys[] = {"operation", "type",     "input",  "prof
                                         "repeat",    "gpu_only", "expect", "note"};
 
 bool case_within_limit(const test_case *shape, problem *why) {
-    sweep plan;
-    return (shape->operation->plan_sweep != NULL && shape->operation->plan_sweep(shape, &plan)) ||
+    return case_is_sweep(shape, NULL) ||
            shape->operation->bytes(shape) <= (uint64_t)MAX_CASE_GIB << 30 ||
            problem_set(why, "its arrays pass the limit of %d GiB", MAX_CASE_GIB);
 }

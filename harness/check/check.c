@@ -164,9 +164,7 @@ static exit_code judge_saved(const options *given, const saved_arrays *saved) {
     finding found = {0};
     evidence seen = {&shape, &promised.terms, "", &saved->inputs, &saved->outputs, &memo};
     shape.operation->judge(&seen, &found);
-    if (memo != NULL) {
-        shape.operation->forget(memo);
-    }
+    memo_free(&shape, memo);
     if (found.unable) {
         problem_set(&why, "the arrays could not be judged: %s", found.message);
         return problem_exit(&why, EXIT_INCOMPLETE);

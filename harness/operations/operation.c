@@ -1,4 +1,4 @@
-/* The operations that are linked in. */
+/* The operations that are linked in, and the calls that a descriptor may leave out. */
 #include "harness/operations/operation.h"
 
 /* The linker gathers every REGISTER_OPERATION between these two. */
@@ -33,4 +33,16 @@ bool operation_find(const char *name, const operation **found, problem *why) {
     operation_names(names, sizeof names);
     problem_set(why, "unknown operation \"%.80s\"; use one of: %s", name, names);
     return false;
+}
+
+bool case_is_sweep(const test_case *shape, sweep *plan) {
+    sweep unwanted;
+    return shape->operation->plan_sweep != NULL &&
+           shape->operation->plan_sweep(shape, plan != NULL ? plan : &unwanted);
+}
+
+void memo_free(const test_case *shape, void *memo) {
+    if (memo != NULL && shape->operation->forget != NULL) {
+        shape->operation->forget(memo);
+    }
 }

@@ -120,4 +120,9 @@ bool operation_find(const char *name, const operation **found, problem *why);
 /* Such as "atomic, sort, topk". */
 void operation_names(char *names, size_t size);
 
+/* True when the case is a sweep, and then fills `plan` unless that is NULL. */
+bool case_is_sweep(const test_case *shape, sweep *plan);
+/* Frees what a judge of this case left in its memo, if anything. */
+void memo_free(const test_case *shape, void *memo);
+
 #endif

@@ -8,9 +8,7 @@ void judge_afresh(const evidence *seen, finding *found) {
     evidence fresh = *seen;
     fresh.memo = &memo;
     seen->shape->operation->judge(&fresh, found);
-    if (memo != NULL && seen->shape->operation->forget != NULL) {
-        seen->shape->operation->forget(memo);
-    }
+    memo_free(seen->shape, memo);
 }
 
 static bool passes(const evidence *seen) {

@@ -24,9 +24,7 @@ static materials materials_for(const lane *runner, const test_case *shape,
 }
 
 static void materials_free(materials *made) {
-    if (made->memo != NULL && made->shape->operation->forget != NULL) {
-        made->shape->operation->forget(made->memo);
-    }
+    memo_free(made->shape, made->memo);
     array_set_free(&made->own);
     span_free(&made->spans[0]);
     span_free(&made->spans[1]);
@@ -50,13 +48,11 @@ static bool make_inputs(materials *made, outcome *result) {
 }
 
 static void attempt_with(const trial *attempt, materials *made, outcome *result) {
-    const operation *owner = made->shape->operation;
     sweep plan;
     if (!trial_may_start(attempt, result)) {
         return;
     }
-    if (made->inputs == NULL && owner->plan_sweep != NULL &&
-        owner->plan_sweep(made->shape, &plan)) {
+    if (made->inputs == NULL && case_is_sweep(made->shape, &plan)) {
         bool sample = attempt->who->emulated || !attempt->who->declared.on_device;
         sweep_span *span = &made->spans[sample ? 1 : 0];
         if (span->shape == NULL) {
@@ -94,8 +90,7 @@ static void save_failure(session *run, const materials *made, const outcome *res
     char *name = NULL;
     if (made->inputs != NULL) {
         *shared = *shared != NULL ? *shared : save_inputs(run, made->shape, "", made->inputs);
-    } else if (result->found.example_count > 0 &&
-               made->shape->operation->plan_sweep(made->shape, &plan)) {
+    } else if (result->found.example_count > 0 && case_is_sweep(made->shape, &plan)) {
         array_set inputs = {0};
         problem why;
         char variant[24];

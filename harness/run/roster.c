@@ -26,6 +26,10 @@ static size_t choose_lane_count(const roster *field, const settings *asked) {
     return asked->jobs > 0 ? (size_t)asked->jobs : (cores < useful ? cores : useful);
 }
 
+static bool is_repro(const cJSON *binary) {
+    return same_string(json_string(binary, "kind"), "repro");
+}
+
 static void write_recipe(station *post, const roster *field, const settings *asked) {
     post->recipe = (worker_recipe){.arenas = field->arenas,
                                    .arena_count = field->lane_count,
@@ -38,8 +42,7 @@ static void write_recipe(station *post, const roster *field, const settings *ask
     const cJSON *binary = NULL;
     cJSON_ArrayForEach(binary, json_get(post->record.about, "binaries")) {
         char *path = build_binary_path(&post->record, binary);
-        bool repro = same_string(json_string(binary, "kind"), "repro");
-        char *word = format_string("--%s=%s", repro ? "repro" : "library", path);
+        char *word = format_string("--%s=%s", is_repro(binary) ? "repro" : "library", path);
         string_list_add(&post->recipe.arguments, word);
         free(word);
         free(path);
@@ -77,7 +80,7 @@ static bool take_subjects(station *post, const cJSON *file, const cJSON *binary,
         made->declared = declared;
         made->station = post;
         made->emulated = cJSON_IsTrue(json_get(declaration, "emulated"));
-        made->program = same_string(json_string(binary, "kind"), "repro");
+        made->program = is_repro(binary);
         made->library = json_string(binary, "file");
         made->users_own = cJSON_IsTrue(json_get(binary, "user"));
     }

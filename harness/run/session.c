@@ -99,10 +99,8 @@ static bool plan_suites(const session *run, case_plan *cases, problem *why) {
 job *session_add_job(session *run, const test_case *shape) {
     run->jobs = grow(run->jobs, run->job_count, sizeof *run->jobs);
     job *work = &run->jobs[run->job_count++];
-    sweep unused;
     work->shape = *shape;
-    work->swept =
-        shape->operation->plan_sweep != NULL && shape->operation->plan_sweep(shape, &unused);
+    work->swept = case_is_sweep(shape, NULL);
     /* The inputs, the expected results, and the image on each side. */
     work->memory = work->swept ? SWEEP_MEMORY : 3 * shape->operation->bytes(shape);
     work->cost = work->swept ? 8 * (uint64_t)SWEEP_COST : work->memory;

@@ -42,10 +42,8 @@ void lane_trim(lane *runner, const entrant *who) {
 }
 
 status status_without_memory(const test_case *shape) {
-    sweep plan;
-    bool swept = shape->operation->plan_sweep != NULL && shape->operation->plan_sweep(shape, &plan);
-    return !swept && shape->operation->bytes(shape) >= UINT64_C(2) << 30 ? STATUS_SKIP
-                                                                         : STATUS_NOT_RUN;
+    bool large = !case_is_sweep(shape, NULL) && shape->operation->bytes(shape) >= UINT64_C(2) << 30;
+    return large ? STATUS_SKIP : STATUS_NOT_RUN;
 }
 
 static status status_of_reply(const trial *attempt, const reply *answer, problem *reason) {

@@ -34,13 +34,11 @@ static bool case_at(const ladder *plan, size_t witness, int64_t size, test_case 
     const operation *owner = plan->anchor.operation;
     const parameter_rule *rule = &owner->parameters[plan->parameter];
     problem why;
-    sweep whole;
     *shape = plan->anchor;
     shape->family = plan->families[witness];
     shape->values[plan->parameter] = size;
     return size >= rule->least && size <= rule->most && case_finish(shape, &why) &&
-           owner->bytes(shape) <= MOST_CASE_BYTES &&
-           (owner->plan_sweep == NULL || !owner->plan_sweep(shape, &whole));
+           owner->bytes(shape) <= MOST_CASE_BYTES && !case_is_sweep(shape, NULL);
 }
 
 static rung try_size(const ladder *plan, int64_t size) {

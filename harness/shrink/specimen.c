@@ -93,9 +93,7 @@ bool specimen_resize(const specimen *from, size_t parameter, int64_t value, cut 
     *made = (specimen){.shape = from->shape};
     made->shape.values[parameter] = value;
     problem why;
-    sweep plan;
-    if (!case_finish(&made->shape, &why) ||
-        (owner->plan_sweep != NULL && owner->plan_sweep(&made->shape, &plan))) {
+    if (!case_finish(&made->shape, &why) || case_is_sweep(&made->shape, NULL)) {
         return false;
     }
     const array *source = specimen_free_input(from);

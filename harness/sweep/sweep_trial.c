@@ -45,6 +45,10 @@ static char *arena_bytes(const sweeping *state) {
     return state->attempt->runner->field->arenas[state->attempt->runner->index].bytes;
 }
 
+static size_t window_granules(const sweep_span *span) {
+    return span->chunk_granules < WINDOW_GRANULES ? span->chunk_granules : WINDOW_GRANULES;
+}
+
 static bool lay_out(sweeping *state) {
     const sweep_span *span = state->span;
     const subject *declared = &state->attempt->who->declared;
@@ -66,10 +70,10 @@ static bool lay_out(sweeping *state) {
     }
     state->result->value = STATUS_NOT_RUN;
     lane *runner = state->attempt->runner;
-    size_t window = span->chunk_granules < WINDOW_GRANULES ? span->chunk_granules : WINDOW_GRANULES;
     return (even || problem_set(&state->result->reason, "its outputs do not suit a sweep")) &&
            arena_reserve(&runner->field->arenas[runner->index],
-                         asked->array_count * window * GRANULE_BYTES, &state->result->reason);
+                         asked->array_count * window_granules(span) * GRANULE_BYTES,
+                         &state->result->reason);
 }
 
 static uint64_t digest_at(const sweeping *state, size_t position, size_t within) {
@@ -124,9 +128,7 @@ static bool needs_words(const sweeping *state, size_t within) {
 }
 
 static char *fetched_words(const sweeping *state, size_t position, size_t offset) {
-    size_t window = state->span->chunk_granules < WINDOW_GRANULES ? state->span->chunk_granules
-                                                                  : WINDOW_GRANULES;
-    return arena_bytes(state) + (position * window + offset) * GRANULE_BYTES;
+    return arena_bytes(state) + (position * window_granules(state->span) + offset) * GRANULE_BYTES;
 }
 
 static void judge_fetched(void *context, size_t offset) {
@@ -204,6 +206,24 @@ static bool judge_window(sweeping *state, size_t first, size_t count) {
     return true;
 }
 
+/* Judges each run of the chunk's granules whose words are needed, a window at a time. */
+static bool judge_needed(sweeping *state) {
+    size_t granules = state->span->chunk_granules;
+    size_t first = 0;
+    while (first < granules) {
+        size_t count = 0;
+        while (count < WINDOW_GRANULES && first + count < granules &&
+               needs_words(state, first + count)) {
+            count++;
+        }
+        if (count > 0 && !judge_window(state, first, count)) {
+            return false;
+        }
+        first += count > 0 ? count : 1;
+    }
+    return true;
+}
+
 static bool run_chunk(sweeping *state) {
     size_t granules = state->span->chunk_granules;
     reply answer;
@@ -231,16 +251,7 @@ static bool run_chunk(sweeping *state) {
     for (size_t within = 0; within < granules; within++) {
         mark_granule(state, within);
     }
-    for (size_t first = 0, count = 0; first<granules; first += count> 0 ? count : 1) {
-        for (count = 0; count < WINDOW_GRANULES && first + count < granules &&
-                        needs_words(state, first + count);) {
-            count++;
-        }
-        if (count > 0 && !judge_window(state, first, count)) {
-            return false;
-        }
-    }
-    return true;
+    return judge_needed(state);
 }
 
 /* Adds the discrepancies of granules that matched a signature, and so were not copied back. */

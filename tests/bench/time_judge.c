@@ -66,9 +66,7 @@ static bool print_median(const evidence *given, problem *why) {
         double started = monotonic_seconds();
         sort->judge(&seen, &found);
         seconds[run] = monotonic_seconds() - started;
-        if (memo != NULL) {
-            sort->forget(memo);
-        }
+        memo_free(seen.shape, memo);
         if (!finding_clean(&found) || found.checked < array_count(&seen.inputs->items[0])) {
             return problem_set(why, "the judge did not pass every key: %s", found.message);
         }
