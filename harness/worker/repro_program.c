@@ -116,7 +116,8 @@ bool catalogue_add_repro(catalogue *served, const char *path, problem *why) {
     }
     repro_program *program = allocate(1, sizeof *program);
     char *word = shell_word(path);
-    program->command = format_string("exec %s 2>&1", word);
+    /* A repro uses one stream, and most of its time is CUDA's start, which opens eight queues. */
+    program->command = format_string("CUDA_DEVICE_MAX_CONNECTIONS=1 exec %s 2>&1", word);
     free(word);
     for (size_t i = 0; i < lines.count; i++) {
         add_line(served, program, basename(path), lines.items[i]);
