@@ -105,6 +105,16 @@ static bool is_due(const session *run, const entrant *who) {
     return due && globs_admit(&run->asked.subjects, who->declared.name);
 }
 
+/* A bundled subject may rightly decline every case, on a GPU that lacks its instruction. Nor can
+ * one shard tell whether a subject declined everything; `merge` can. */
+static bool went_untested(const session *run, const entrant *who) {
+    const settings *asked = &run->asked;
+    if (!who->users_own) {
+        return settings_whole(asked) && !who->paired && session_takes_subject(asked, who, false);
+    }
+    return is_due(run, who) && (asked->shard_count == 1 ? !who->judged : !who->paired);
+}
+
 /* One subject that is never tested must not hide behind another that passes. */
 static void note_untested(session *run) {
     const settings *asked = &run->asked;
@@ -115,9 +125,7 @@ static void note_untested(session *run) {
         const station *post = run->field.stations[i];
         for (const entrant *who = post->entrants; who != post->entrants + post->entrant_count;
              who++) {
-            /* One shard cannot tell whether a subject declined everything; `merge` can. */
-            bool untested = asked->shard_count == 1 ? !who->judged : !who->paired;
-            if (who->users_own && untested && is_due(run, who)) {
+            if (went_untested(run, who)) {
                 roster_note(&run->field, who->declared.name, post->record.id, STATUS_NOT_RUN,
                             "no case fits its declaration, or it declined them all");
             }

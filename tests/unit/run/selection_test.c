@@ -199,6 +199,23 @@ START_TEST(a_users_subject_that_declines_a_whole_suite_does_not_hide_behind_anot
 }
 END_TEST
 
+START_TEST(a_whole_run_names_each_bundled_subject_that_has_no_case) {
+    scratch_file("suite.json",
+                 "{\"format\": 1, \"cases\": [" KEY_LINE ", \"subjects\": [\"test/right\"]}]}");
+    program_run run =
+        in_scratch(MAKE_BUILDS
+                   "build host host; mkdir -p bin share/gpuconform/cases; cp \"$gpuconform\" bin; "
+                   "cp suite.json share/gpuconform/cases; cp -R \"$root/repros\" share/gpuconform; "
+                   "gpuconform=bin/gpuconform; " RUN "--builds-dir builds --build host");
+    ASSERT_STATUS(run, 1); /* this suite has no self-check */
+    const cJSON *results = json_get(scratch_report(), "results");
+    const cJSON *idle = json_member_with(results, "subject", "test/swap");
+    ck_assert_str_eq(json_string(idle, "status"), "not-run");
+    ASSERT_CONTAINS(json_string(idle, "reason"), "no case fits");
+    ASSERT_LACKS(file_text(scratch_path("report.json")), "\"*\",\"subject\":\"test/right\"");
+}
+END_TEST
+
 START_TEST(a_replay_command_finds_a_build_in_another_folder) {
     ASSERT_STATUS(in_scratch(MAKE_BUILDS "build host host; " RUN "--builds-dir builds --build host "
                                          "--shape key/f32/random/n=8 --subject test/swap"),
@@ -252,6 +269,7 @@ static Suite *selection_suite(void) {
     tcase_add_loop_test(tests, a_suite_that_selects_nothing_or_names_no_subject_is_no_pass, 0,
                         (int)COUNT_OF(idle_suites));
     tcase_add_test(tests, a_users_subject_that_declines_a_whole_suite_does_not_hide_behind_another);
+    tcase_add_test(tests, a_whole_run_names_each_bundled_subject_that_has_no_case);
     tcase_add_test(tests, a_replay_command_finds_a_build_in_another_folder);
     tcase_add_test(tests, a_run_without_guards_does_not_stand_in_for_one_with_them);
     tcase_add_test(tests, each_line_of_each_build_s_repro_has_one_result);
