@@ -150,6 +150,30 @@ bool list_folder(const char *folder, const char *pattern, string_list *paths, pr
     return true;
 }
 
+void find_below(const char *folder, const char *pattern, string_list *paths) {
+    string_list steps = {0};
+    string_list reached = {0};
+    string_list_split(&steps, pattern, "/");
+    string_list_add(&reached, folder);
+    for (size_t i = 0; i < steps.count; i++) {
+        string_list next = {0};
+        for (size_t j = 0; j < reached.count; j++) {
+            problem not_a_folder;
+            (void)list_folder(reached.items[j], steps.items[i], &next, &not_a_folder);
+        }
+        string_list_free(&reached);
+        reached = next;
+    }
+    for (size_t i = 0; i < reached.count; i++) {
+        const char *relative = reached.items[i] + strlen(folder);
+        if (strstr(relative, "/.") == NULL) {
+            string_list_add(paths, relative + strspn(relative, "/"));
+        }
+    }
+    string_list_free(&reached);
+    string_list_free(&steps);
+}
+
 char *program_path(void) {
     char path[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);

@@ -18,6 +18,9 @@ bool is_special_file(const char *path);
 char *folder_of(const char *path);
 /* Adds the full paths of the folder's entries that match the glob, sorted. */
 bool list_folder(const char *folder, const char *pattern, string_list *paths, problem *why);
+/* Adds the paths, relative to the folder, that a shell there would give for the glob. Hidden files
+ * are never among them. */
+void find_below(const char *folder, const char *pattern, string_list *paths);
 
 /* These return new strings. In a checkout the program is build/bin/gpuconform: data ("cases",
  * "repros/...") is under the checkout and products ("builds") are under build/. Installed or

@@ -28,6 +28,7 @@ bool build_read(build *made, const char *folder, problem *why) {
         json_set_string(made->about, "folder", real != NULL ? real : folder);
         free(real);
         made->sources = cJSON_DetachItemFromObjectCaseSensitive(made->about, "sources");
+        made->searched = cJSON_DetachItemFromObjectCaseSensitive(made->about, "searched");
         valid = (json_check_format(made->about, BUILD_FORMAT, why) && take_fields(made, why) &&
                  (cJSON_IsArray(made->sources) || problem_set(why, "\"sources\" is missing"))) ||
                 problem_within(why, "%s", path);
@@ -82,6 +83,7 @@ bool build_of_libraries(build *made, const string_list *paths, problem *why) {
 void build_free(build *read) {
     cJSON_Delete(read->about);
     cJSON_Delete(read->sources);
+    cJSON_Delete(read->searched);
     *read = (build){0};
 }
 
@@ -125,10 +127,41 @@ bool build_binaries_unchanged(const build *read, problem *why) {
     return files_unchanged(json_get(read->about, "binaries"), read->folder, why);
 }
 
-bool build_is_current(const build *read, problem *why) {
+static bool none_added(const cJSON *search, const char *checkout, problem *why) {
+    string_list then = {0};
+    string_list now = {0};
+    find_below(checkout, json_string(search, "pattern"), &now);
+    bool same = json_may_strings(search, "files", &then, why);
+    for (size_t i = 0; i < now.count && same; i++) {
+        same = string_list_has(&then, now.items[i]) ||
+               problem_set(why, "%s is new since the build", now.items[i]);
+    }
+    string_list_free(&then);
+    string_list_free(&now);
+    return same;
+}
+
+static bool sources_unchanged(const build *read, problem *why) {
     char *checkout = data_path("");
-    bool current = build_binaries_unchanged(read, why) &&
-                   (!running_from_checkout() || files_unchanged(read->sources, checkout, why));
+    bool unchanged = files_unchanged(read->sources, checkout, why);
+    const cJSON *search = NULL;
+    cJSON_ArrayForEach(search, read->searched) {
+        unchanged = unchanged && none_added(search, checkout, why);
+    }
     free(checkout);
-    return current || problem_set(why, "%s; build it again", why->text);
+    return unchanged;
+}
+
+bool build_is_current(const build *read, problem *why) {
+    return (build_binaries_unchanged(read, why) &&
+            (!running_from_checkout() || sources_unchanged(read, why))) ||
+           problem_set(why, "%s; build it again", why->text);
+}
+
+omission omission_of(const cJSON *item) {
+    const char *reason = json_string(item, "reason");
+    if (strstr(reason, "KERNEL_GROUPS") != NULL) {
+        return OMITTED_BY_GROUPS;
+    }
+    return strstr(reason, "PROFILE=full") != NULL ? OMITTED_BY_PROFILE : OMITTED_AS_UNBUILDABLE;
 }

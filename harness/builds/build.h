@@ -7,6 +7,7 @@
 typedef struct build {
     cJSON *about; /* as a report shows it; the strings below are in it */
     cJSON *sources;
+    cJSON *searched; /* the patterns by which make found sources, each with its files */
     const char *id;
     const char *toolchain;
     const char *arch;
@@ -28,7 +29,16 @@ char *build_binary_path(const build *read, const cJSON *binary);
 
 /* False when a binary has changed since the build was made. */
 bool build_binaries_unchanged(const build *read, problem *why);
-/* False when a binary, or in a checkout a source, has changed since the build was made. */
+/* The same, or when a checkout's sources have changed or grown since then. */
 bool build_is_current(const build *read, problem *why);
+
+/* Why a member of "left_out" is not in its build. */
+typedef enum omission {
+    OMITTED_AS_UNBUILDABLE, /* the toolchain lacks what it needs */
+    OMITTED_BY_GROUPS,      /* KERNEL_GROUPS did not name it */
+    OMITTED_BY_PROFILE      /* it is built only for `full` */
+} omission;
+
+omission omission_of(const cJSON *item);
 
 #endif

@@ -92,10 +92,11 @@ static bool take_subjects(station *post, const cJSON *file, const cJSON *binary,
 static void note_gaps(roster *field, const build *record, const settings *asked) {
     const cJSON *item = NULL;
     cJSON_ArrayForEach(item, json_get(record->about, "left_out")) {
-        const char *reason = json_string(item, "reason");
-        if ((settings_whole(asked) && strstr(reason, "KERNEL_GROUPS") != NULL) ||
-            (asked->full && strstr(reason, "PROFILE=full") != NULL)) {
-            roster_note(field, json_string(item, "name"), record->id, STATUS_NOT_RUN, reason);
+        omission cause = omission_of(item);
+        if ((settings_whole(asked) && cause == OMITTED_BY_GROUPS) ||
+            (asked->full && cause == OMITTED_BY_PROFILE)) {
+            roster_note(field, json_string(item, "name"), record->id, STATUS_NOT_RUN,
+                        json_string(item, "reason"));
         }
     }
 }

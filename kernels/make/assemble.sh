@@ -3,7 +3,11 @@
 #
 #     assemble.sh TOOLCHAIN ARCH LEVEL FOLDER 'COMPILE FLAGS' ITEM...
 #
-# An item is `library|user|repro NAME 'OBJECT FOLDERS' 'LINK FLAGS'`, or `left-out NAME REASON`.
+# An item is one of:
+#     library|user|repro NAME 'OBJECT FOLDERS' 'LINK FLAGS'
+#     left-out NAME REASON
+#     searched PATTERN 'FILES'      where make looked for sources, and what it found
+#     read SHA256 FILE              a file that make itself read
 set -euo pipefail
 
 toolchain=$1
@@ -20,7 +24,8 @@ LOG_LINES=20
 binaries=()
 errors=()
 left_out=()
-sums=()
+searched=()
+sums=("$notes/read")
 declare -A kept=([$folder/build.json]=1)
 
 json_string() {
@@ -94,6 +99,15 @@ add_binary() { # KIND NAME 'OBJECT FOLDERS' 'LINK FLAGS'
     binaries+=("{\"file\": $(json_string "$2"), \"kind\": $kind, \"sha256\": \"$hash\"}")
 }
 
+add_search() { # PATTERN 'FILES'
+    local files file list=''
+    read -ra files <<< "$2"
+    for file in "${files[@]}"; do
+        list+=", \"$file\""
+    done
+    searched+=("{\"pattern\": \"$1\", \"files\": [${list#, }]}")
+}
+
 describe() {
     local sources level_number=-1
     if [[ $toolchain != host ]]; then
@@ -101,7 +115,7 @@ describe() {
             sed 's/^ *//; s/ *$//')
         level_number=$level
     fi
-    mapfile -t sources < <(sort -u -k 2 -k 1 /dev/null "${sums[@]}" |
+    mapfile -t sources < <(sort -u -k 2 -k 1 "${sums[@]}" |
         sed -E 's/["\\]/\\&/g; s/^([0-9a-f]+)  (.*)/{"file": "\2", "sha256": "\1"}/')
     cat << END
 {
@@ -116,6 +130,7 @@ describe() {
   "command": $(json_string "${command_name:-${compiler[-1]##*/}} $flags"),
   "host_compiler": $(json_string "$host_compiler"),
 $(json_list sources "${sources[@]}"),
+$(json_list searched "${searched[@]}"),
 $(json_list binaries "${binaries[@]}"),
 $(json_list errors "${errors[@]}"),
 $(json_list left_out "${left_out[@]}")
@@ -126,14 +141,18 @@ END
 mkdir -p "$folder/repros" "$notes"
 exec 9> "$notes/lock"
 flock 9
+: > "$notes/read"
 while (($# > 0)); do
-    if [[ $1 == left-out ]]; then
-        left_out+=("{\"name\": $(json_string "$2"), \"reason\": $(json_string "$3")}")
-        shift 3
-    else
+    case $1 in
+    left-out) left_out+=("{\"name\": $(json_string "$2"), \"reason\": $(json_string "$3")}") ;;
+    searched) add_search "$2" "$3" ;;
+    read) echo "$2  $3" >> "$notes/read" ;;
+    *)
         add_binary "${@:1:4}"
-        shift 4
-    fi
+        shift
+        ;;
+    esac
+    shift 3
 done
 for file in "$folder"/* "$folder"/repros/*; do
     [[ ! -f $file || -n ${kept[$file]:-} ]] || rm "$file"

@@ -36,6 +36,12 @@ $(foreach group,$(ALL_GROUPS), \
     $(eval -include kernels/$(group)/group.mk) \
     $(foreach setting,$(GROUP_SETTINGS),$(eval $(group).$(setting) := $$($(setting)))))
 
+# build.json records what these match now, so that a run can tell when a source has been added.
+SOURCE_PATTERNS := kernels/*/*.cu kernels/host/*.cpp kernels/*/group.mk repros/*/right.txt
+INVENTORY := $(foreach pattern,$(SOURCE_PATTERNS), \
+        searched '$(pattern)' '$(sort $(wildcard $(pattern)))') \
+    $(foreach file,$(wildcard kernels/*/group.mk),read $(shell sha256sum $(file)))
+
 ifdef PLANTED
 ALL_GROUPS := $(foreach group,$(ALL_GROUPS), \
     $(if $(shell grep -rlw PLANT kernels/$(group)),$(group)))
@@ -60,9 +66,12 @@ kernel_flags = $(if $(is_host),$(HOST_COMPILE),$(CUDA_COMPILE) $(target_flags))
 archs = $(if $(is_host),host,$(sort $(ARCHS) $(if $(chosen_repros),$(if $(filter sm_90,$(ARCHS)),sm_90a))))
 repros_alone = $(filter-out host $(ARCHS),$a)
 chosen_repros = $(if $(is_host),,$(if $(filter repros,$(KERNEL_GROUPS)),$(REPROS)))
-built_repros = $(filter $(if $(and $(repros_alone),$(filter-out full,$(PROFILE))),lane1,%),$(chosen_repros))
 
-# Why group $1 is not in this build; empty if it is.
+# Why repro or group $1 is not in this build; empty if it is. harness/builds/build.c reads these.
+repro_reason = $(strip $(if $(chosen_repros), \
+    $(if $(and $(repros_alone),$(filter-out lane1,$1),$(filter-out full,$(PROFILE))), \
+        built for $a only with PROFILE=full), \
+    not in KERNEL_GROUPS))
 reason = $(strip $(or \
     $(if $(filter $1,$(KERNEL_GROUPS)),,not in KERNEL_GROUPS), \
     $(if $(and $(is_host),$($1.GPU_ONLY)),it needs nvcc and a GPU), \
@@ -90,14 +99,12 @@ group_library = $(if $(reason),left-out lib$1.so '$(reason)',library lib$1.so \
     '$(strip $(group_objects))' '$(if $(is_host),$(HOST_LINK),$(SHARED) $($1.LIBRARIES))')
 user_library = user libuser-$(basename $(notdir $1)).so '$(call compiled,$1,$(kernel_flags))' \
     $(call quote,$(SHARED) $(SUBJECT_LIBRARIES))
-repro_program = repro repros/$1 '$(strip $(foreach source,$(wildcard repros/$1/$1.cu), \
-    $(call compiled,$(source),$(target_flags))))' ''
-contents = $(if $(repros_alone),, \
+repro_program = $(if $(repro_reason),left-out repros/$1 '$(repro_reason)',repro repros/$1 \
+    '$(strip $(foreach source,$(wildcard repros/$1/$1.cu),$(call compiled,$(source),$(target_flags))))' '')
+contents = $(INVENTORY) $(if $(repros_alone),, \
         $(foreach group,$(ALL_GROUPS),$(call group_library,$(group))) \
         $(foreach source,$(if $(is_host),,$(SUBJECT_SOURCE)),$(call user_library,$(source)))) \
-    $(foreach repro,$(built_repros),$(call repro_program,$(repro))) \
-    $(foreach repro,$(if $(is_host),,$(filter-out $(chosen_repros),$(REPROS))), \
-        left-out repros/$(repro) 'not in KERNEL_GROUPS')
+    $(foreach repro,$(if $(is_host),,$(REPROS)),$(call repro_program,$(repro)))
 
 define build_rule
 BUILDS += $(build_folder)

@@ -1,5 +1,6 @@
 /* The rules and scripts that make builds, tried on a checkout that holds one tiny kernel group. */
 #include "harness/base/json.h"
+#include "harness/base/memory.h"
 #include "tests/unit/support.h"
 #include "tests/unit/unit.h"
 
@@ -81,6 +82,39 @@ START_TEST(a_group_that_is_left_out_is_named_and_its_old_library_goes) {
 }
 END_TEST
 
+/* The program takes the nearest folder above it that holds the subject header for its checkout. */
+static program_run list_after(const char *change) {
+    ASSERT_STATUS(run_shell("cp --parents " GPUCONFORM_PROGRAM " kernels/include/gpuconform/* '%s'",
+                            scratch_folder()),
+                  0);
+    ASSERT_STATUS(in_checkout("touch kernels/two/group.mk && build"), 0);
+    ASSERT_STATUS(in_checkout(change), 0);
+    return in_checkout(GPUCONFORM_PROGRAM " list --build host --shape key/f32/random/n=8");
+}
+
+static const char *const growths[][2] = {
+    {"touch kernels/one/more.cu", "kernels/one/more.cu is new since the build"},
+    {"mkdir kernels/three && touch kernels/three/a.cu", "kernels/three/a.cu is new"},
+    {"touch kernels/one/group.mk", "kernels/one/group.mk is new"},
+    {"mkdir -p repros/bug && touch repros/bug/right.txt", "repros/bug/right.txt is new"},
+    {"echo 'FLAGS := -G' > kernels/two/group.mk", "kernels/two/group.mk has changed"},
+    {"rm kernels/two/group.mk", "kernels/two/group.mk: cannot open"},
+};
+
+START_TEST(a_build_is_stale_once_make_would_put_something_else_in_it) {
+    program_run run = list_after(growths[_i][0]);
+    ASSERT_STATUS(run, 3);
+    ASSERT_CONTAINS(run.err, growths[_i][1]);
+}
+END_TEST
+
+START_TEST(files_that_make_passes_over_leave_a_build_current) {
+    program_run run = list_after("touch kernels/one/one.cu~ kernels/one/.#one.cu kernels/top.cu");
+    ASSERT_LACKS(run.err, "build it again");
+    ASSERT_CONTAINS(run.err, "gpuconform_subject_at"); /* it went on to load the libraries */
+}
+END_TEST
+
 START_TEST(a_damaged_library_is_linked_again) {
     ASSERT_STATUS(in_checkout("cp build/builds/host/libone.so before && "
                               "echo x >> build/builds/host/libone.so && build && "
@@ -108,6 +142,9 @@ static Suite *make_builds_suite(void) {
     tcase_add_test(tests, a_changed_flag_rebuilds);
     tcase_add_test(tests, a_source_that_stops_compiling_loses_its_library_and_the_rest_go_on);
     tcase_add_test(tests, a_group_that_is_left_out_is_named_and_its_old_library_goes);
+    tcase_add_loop_test(tests, a_build_is_stale_once_make_would_put_something_else_in_it, 0,
+                        COUNT_OF(growths));
+    tcase_add_test(tests, files_that_make_passes_over_leave_a_build_current);
     tcase_add_test(tests, a_damaged_library_is_linked_again);
     tcase_add_test(tests, a_users_library_follows_what_its_link_flags_name);
     suite_add_tcase(suite, tests);
