@@ -15,7 +15,9 @@ def test_pip_brings_the_program_and_the_numpy_adapter_runs_with_it(tmp_path: Pat
 
     listed = run(tmp_path, site / "bin/gpuconform", "known", PYTHONPATH=str(site))
     assert (listed.status, "lane1" in listed.output) == (0, True)
-    found = run(tmp_path, sys.executable, "-m", "gpuconform", "numpy", PYTHONPATH=str(site))
+    # NumPy's f16 sort is wrong on that path, which only some processors take: docs/frameworks.md.
+    environment = {"PYTHONPATH": str(site), "NPY_DISABLE_CPU_FEATURES": "AVX512_ICL AVX512_SPR"}
+    found = run(tmp_path, sys.executable, "-m", "gpuconform", "numpy", **environment)
     assert found.status == 0, found.output
     passed = {one["subject"] for one in found.report["results"] if one["status"] == "pass"}
     assert len(passed) == 4
