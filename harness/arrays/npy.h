@@ -11,6 +11,7 @@ typedef struct npy_array {
     /* Dense, row-major and native-endian, with no name; the caller frees its data. Past
      * GPUCONFORM_MAX_RANK, the leading dimensions are folded into one. */
     array values;
+    size_t member; /* its place in its .npz; npz_read_one sets it */
 } npy_array;
 
 /* Refuses more than `limit` bytes of data before reading any. See npy_header_type for `bits_of`,

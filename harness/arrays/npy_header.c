@@ -163,7 +163,9 @@ const element_type *npy_header_type(const npy_header *header, const element_type
         }
     }
     problem_set(why, "its type is '%s', for which there is no model%s", header->descr,
-                kind == 'i' && bytes == 2 ? "; if these are bf16 bits, give --dtype bf16" : "");
+                kind == 'i' && bytes == 2
+                    ? "; indices need 32 or 64 bits, and bf16 bits need --dtype bf16"
+                    : "");
     return NULL;
 }
 

@@ -156,6 +156,7 @@ bool npz_read_one(const char *path, const npz_choice *choice, npy_array *found, 
     const zip_member *member = NULL;
     bool read = open_path(&source, path, why) && choose(&source, choice, &member, why) &&
                 read_member(&source, member, NPZ_MAX_BYTES, choice->bits_of, found, why);
+    found->member = member != NULL ? (size_t)(member - source.directory.members) : 0;
     close_container(&source);
     return read || problem_within(why, "%s", path);
 }

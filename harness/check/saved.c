@@ -7,15 +7,31 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 enum {
     WIDE_INTEGERS = GPUCONFORM_I32 | GPUCONFORM_U32 | GPUCONFORM_I64 | GPUCONFORM_U64,
     SHAPE_TEXT_SIZE = 200
 };
 
+/* An answer that is judged against itself can hardly fail. */
+static bool is_new_source(saved_arrays *saved, const char *path, size_t member, const char *flag,
+                          problem *why) {
+    struct stat about = {0};
+    (void)stat(path, &about);
+    char source[80];
+    format_into(source, sizeof source, "%ju %ju %zu", (uintmax_t)about.st_dev,
+                (uintmax_t)about.st_ino, member);
+    bool is_new = !string_list_has(&saved->sources, source);
+    string_list_add(&saved->sources, source);
+    return is_new ||
+           problem_set(why, "%s: --%s takes the same array as another flag; save each by itself",
+                       path, flag);
+}
+
 /* A flag takes FILE, or FILE:NAME for one array of an .npz. The array's data joins `owner`. */
 static array *read_flag(const options *given, const char *flag, const element_type *bits_of,
-                        array_set *owner, npy_header *header, problem *why) {
+                        saved_arrays *saved, array_set *owner, npy_header *header, problem *why) {
     char *path = copy_string(option_value(given, flag, ""));
     npz_choice choice = {.name = flag, .or_the_only_one = true, .bits_of = bits_of};
     char *colon = strrchr(path, ':');
@@ -26,8 +42,10 @@ static array *read_flag(const options *given, const char *flag, const element_ty
     }
     npy_array found = {0};
     bool read = npz_read_one(path, &choice, &found, why);
+    read = read && is_new_source(saved, path, found.member, flag, why);
     free(path);
     if (!read) {
+        free(found.values.data);
         return NULL;
     }
     *header = found.header;
@@ -60,7 +78,7 @@ static void as_rows(array *values, int64_t rows, int64_t columns) {
 
 static bool read_input(const options *given, const element_type *bits_of, saved_arrays *saved,
                        npy_header *header, problem *why) {
-    array *input = read_flag(given, "input", bits_of, &saved->inputs, header, why);
+    array *input = read_flag(given, "input", bits_of, saved, &saved->inputs, header, why);
     if (input == NULL) {
         return false;
     }
@@ -86,7 +104,7 @@ static bool read_input(const options *given, const element_type *bits_of, saved_
 static bool read_output(const options *given, const char *flag, const element_type *bits_of,
                         const npy_header *input, saved_arrays *saved, problem *why) {
     npy_header header;
-    array *output = read_flag(given, flag, bits_of, &saved->outputs, &header, why);
+    array *output = read_flag(given, flag, bits_of, saved, &saved->outputs, &header, why);
     if (output == NULL) {
         return false;
     }
@@ -153,7 +171,7 @@ static bool narrow_lengths(array *lengths, const char *path, saved_arrays *saved
 static bool read_lengths(const options *given, const npy_header *input, saved_arrays *saved,
                          problem *why) {
     npy_header header;
-    array *lengths = read_flag(given, "lengths", NULL, &saved->inputs, &header, why);
+    array *lengths = read_flag(given, "lengths", NULL, saved, &saved->inputs, &header, why);
     if (lengths == NULL) {
         return false;
     }
@@ -189,4 +207,5 @@ bool saved_read(const options *given, saved_arrays *saved, problem *why) {
 void saved_free(saved_arrays *saved) {
     array_set_free(&saved->inputs);
     array_set_free(&saved->outputs);
+    string_list_free(&saved->sources);
 }

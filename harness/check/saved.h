@@ -12,6 +12,7 @@ typedef struct saved_arrays {
     int64_t n;
     int64_t k;
     int64_t shortest_row;
+    string_list sources; /* which file and member each array came from */
 } saved_arrays;
 
 /* Reads the files that --input, --values, --indices and --lengths name. Free `saved` either way. */

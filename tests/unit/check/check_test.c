@@ -92,6 +92,7 @@ static const struct {
     {"topk --input x --indices top --order totl", 2, "totl"},
     {"topk --input x --indices top --order 'total ties=any'", 2, "not one value"},
     {"topk --input x --indices top --pad-index minus", 2, "pad"},
+    {"sort --input x --values ./x:data", 2, "the same array"},
     {"sort --input x --indices top", 2, "do not fit a sort"},
     {"sort --input x --indices up --unsorted", 2, "for topk"},
 };
