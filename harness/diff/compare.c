@@ -24,17 +24,39 @@ static result_row *match(const result_table *own, const result_row *row, const r
     return found.first < found.end ? &other->rows[found.first] : NULL;
 }
 
+static double wrong_share(const result_row *row) {
+    const cJSON *repeats = json_get(row->json, "repeats");
+    return json_number(repeats, "wrong", 1) / json_number(repeats, "runs", 1);
+}
+
+/* What a dying subject printed follows a semicolon, and may hold addresses. */
+static bool same_crash(const result_row *old, const result_row *new) {
+    const char *before = json_string(old->json, "reason");
+    const char *after = json_string(new->json, "reason");
+    const size_t length = strcspn(before, ";");
+    return length == strcspn(after, ";") && strncmp(before, after, length) == 0;
+}
+
+static bool same_bits(const cJSON *before, const cJSON *after) {
+    const bool both_summed =
+        json_get(before, "output_crc32") != NULL && json_get(after, "output_crc32") != NULL;
+    return json_same_member(before, after, "kind") && json_same_member(before, after, "count") &&
+           json_same_member(before, after, "examples") &&
+           (!both_summed || json_same_member(before, after, "output_crc32"));
+}
+
 /* A second bug must not hide behind the first, so the wrong bits have to be the same. */
 static bool wrong_in_the_same_way(const result_row *old, const result_row *new) {
     if (old->status == STATUS_KNOWN && new->status == STATUS_KNOWN) {
         return json_same_member(old->json, new->json, "known");
     }
-    const cJSON *before = json_get(old->json, "discrepancy");
-    const cJSON *after = json_get(new->json, "discrepancy");
+    if (old->status == STATUS_CRASH && new->status == STATUS_CRASH) {
+        return same_crash(old, new);
+    }
+    const bool alike = old->status == new->status &&json_same_member(old->json, new->json, "fits");
     const bool now_explained = old->status == STATUS_FAIL && new->status == STATUS_KNOWN;
-    return (old->status == new->status || now_explained) &&
-           json_same_member(before, after, "kind") && json_same_member(before, after, "count") &&
-           json_same_member(before, after, "examples");
+    return (alike || now_explained) && wrong_share(new) <= 2 * wrong_share(old) &&
+           same_bits(json_get(old->json, "discrepancy"), json_get(new->json, "discrepancy"));
 }
 
 static bool old_build_has_entry(const diff *work, size_t build, const char *id) {

@@ -65,6 +65,23 @@ static void doubt_settings(diff *work) {
     }
 }
 
+/* A pass under a looser contract is not the same pass. */
+static void doubt_contracts(diff *work) {
+    const result_table *old = &work->old.table;
+    const result_table *new = &work->new.table;
+    for (size_t i = 0; i < new->subjects.count; i++) {
+        size_t twin = 0;
+        if (names_find(&old->subjects, new->subjects.names[i], &twin) &&
+            old->declarations[twin] != NULL && new->declarations[i] != NULL &&
+            !json_same_member(old->declarations[twin], new->declarations[i], "contract")) {
+            doubt(work, format_string("the contract of %s was \"%s\" and is \"%s\"",
+                                      new->subjects.names[i],
+                                      json_string(old->declarations[twin], "contract"),
+                                      json_string(new->declarations[i], "contract")));
+        }
+    }
+}
+
 /* --allow-no-gpu excuses what neither side ran, never what the old side had tested. */
 static void doubt_untested(diff *work) {
     const result_table *table = &work->new.table;
@@ -118,6 +135,7 @@ void diff_find_doubts(diff *work) {
     doubt_side(work, &work->old, "old");
     doubt_side(work, &work->new, "new");
     doubt_settings(work);
+    doubt_contracts(work);
     doubt_untested(work);
     collect_failed_checks(work);
 }

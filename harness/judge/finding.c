@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <zlib.h>
 
 void finding_name(finding *found, const char *kind, const char *format, ...) {
     if (found->kind[0] != '\0') {
@@ -115,6 +116,10 @@ uint64_t finding_compare(finding *found, const array *actual, const void *expect
     return total;
 }
 
+void finding_add_output(finding *found, const void *bytes, size_t size) {
+    found->output_crc32 = (uint32_t)crc32_z(found->output_crc32, bytes, size);
+}
+
 void finding_measure(finding *found, const char *name, double value) {
     if (found->measure_count < MAX_MEASURES) {
         found->measures[found->measure_count].name = name;
@@ -186,6 +191,9 @@ cJSON *finding_to_json(const finding *found) {
     cJSON_AddNumberToObject(object, "count",
                             (double)(found->wrong > 0 ? found->wrong : found->changed));
     cJSON_AddNumberToObject(object, "checked", (double)found->checked);
+    char crc[16];
+    format_into(crc, sizeof crc, "%08" PRIx32, found->output_crc32);
+    json_set_string(object, "output_crc32", crc);
     cJSON *lanes = cJSON_AddArrayToObject(object, "by_lane");
     for (unsigned lane = 0; lane < found->lanes && lane < MAX_LANES; lane++) {
         cJSON_AddItemToArray(lanes, cJSON_CreateNumber((double)found->by_lane[lane]));

@@ -38,7 +38,8 @@ typedef struct finding {
         double value;
     } measures[MAX_MEASURES];
     size_t measure_count;
-    bool unable; /* the judge could not finish, and `message` says why: `not-run` */
+    uint32_t output_crc32; /* of all that came out, so that `diff` can tell two failures apart */
+    bool unable;           /* the judge could not finish, and `message` says why: `not-run` */
 } finding;
 
 /* Names the discrepancy. The first name stays. */
@@ -53,6 +54,9 @@ example *finding_example(finding *found, const array *values, uint64_t index, ui
  * classes and the examples. Returns how many differ; the caller names the discrepancy. */
 uint64_t finding_compare(finding *found, const array *actual, const void *expected, size_t count,
                          unsigned lanes);
+
+/* Adds the next bytes of the output to `output_crc32`. */
+void finding_add_output(finding *found, const void *bytes, size_t size);
 
 void finding_measure(finding *found, const char *name, double value);
 

@@ -139,6 +139,35 @@ START_TEST(from_and_to_choose_two_toolchains_of_one_report) {
 }
 END_TEST
 
+START_TEST(a_failure_is_new_if_it_comes_more_often_or_crashes_otherwise) {
+    static const char *const pairs[][3] = {
+        {"fail", "{'repeats': {'runs': 100, 'wrong': 1}}",
+         "{'repeats': {'runs': 100, 'wrong': 90}}"},
+        {"fail", "{'fits': ['total']}", "{'fits': ['radix']}"},
+        {"crash", "{'reason': 'signal 11'}", "{'reason': 'signal 6'}"}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        cJSON *old = side(OLD_O3, pairs[i][0]);
+        cJSON *new = side(NEW_O3, pairs[i][0]);
+        sample_with(second_result(old), pairs[i][1]);
+        sample_with(second_result(new), pairs[i][1]);
+        ASSERT_STATUS(compare(old, new, NULL), EXIT_HOLDS);
+        sample_with(second_result(new), pairs[i][2]);
+        ASSERT_STATUS(compare(old, new, NULL), EXIT_DISCREPANCY);
+    }
+}
+END_TEST
+
+START_TEST(a_pass_under_another_contract_is_in_doubt) {
+    const program_run run = compare(
+        sample_with(side(OLD_O3, "pass"), "{'subjects': [{'name': 'kernel/a', 'contract': ''}]}"),
+        sample_with(side(NEW_O3, "pass"),
+                    "{'subjects': [{'name': 'kernel/a', 'contract': 'ties=any'}]}"),
+        NULL);
+    ASSERT_STATUS(run, EXIT_INCOMPLETE);
+    ASSERT_CONTAINS(run.out, "the contract of kernel/a");
+}
+END_TEST
+
 static Suite *diff_suite(void) {
     Suite *suite = suite_create("diff");
     TCase *tests = tcase_create("diff");
@@ -151,6 +180,8 @@ static Suite *diff_suite(void) {
     tcase_add_test(tests, less_coverage_a_dropped_build_or_a_missed_self_check_is_worse);
     tcase_add_test(tests, allow_no_gpu_excuses_only_what_neither_side_ran);
     tcase_add_test(tests, from_and_to_choose_two_toolchains_of_one_report);
+    tcase_add_test(tests, a_failure_is_new_if_it_comes_more_often_or_crashes_otherwise);
+    tcase_add_test(tests, a_pass_under_another_contract_is_in_doubt);
     suite_add_tcase(suite, tests);
     return suite;
 }
