@@ -77,12 +77,16 @@ bool line_admits(const suite_line *line, const char *subject_name, bool users_ow
     return globs_admit(&line->subjects, base);
 }
 
+bool claim_admits(const claim *made, const char *subject_name, bool users_own) {
+    return (made->only == NULL || same_string(made->only, subject_name)) &&
+           line_admits(made->line, subject_name, users_own);
+}
+
 demand plan_demand(const planned_case *planned, const char *subject_name, bool users_own) {
     demand asked = {.gpu_only = true};
     for (size_t i = 0; i < planned->claim_count; i++) {
         const claim *made = &planned->claims[i];
-        if ((made->only == NULL || same_string(made->only, subject_name)) &&
-            line_admits(made->line, subject_name, users_own)) {
+        if (claim_admits(made, subject_name, users_own)) {
             asked.repeats =
                 made->line->repeats > asked.repeats ? made->line->repeats : asked.repeats;
             asked.gpu_only = asked.gpu_only && made->line->gpu_only;

@@ -37,6 +37,7 @@ typedef struct demand {
 
 /* A user's own subject is admitted whatever bundled subjects a line names. */
 demand plan_demand(const planned_case *planned, const char *subject_name, bool users_own);
+bool claim_admits(const claim *made, const char *subject_name, bool users_own);
 bool line_admits(const suite_line *line, const char *subject_name, bool users_own);
 
 #endif

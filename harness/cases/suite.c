@@ -54,10 +54,12 @@ static bool walk_thresholds(const expansion *way, test_case *shape, size_t param
 }
 
 static bool set_from_json(test_case *shape, const char *name, const cJSON *item, problem *why) {
-    if (cJSON_IsString(item)) {
-        return case_set(shape, name, item->valuestring, why);
-    }
     int64_t value = 0;
+    if (cJSON_IsString(item)) {
+        return parse_integer(item->valuestring, &value)
+                   ? problem_set(why, "\"%s\" must be a number without quotes", name)
+                   : case_set(shape, name, item->valuestring, why);
+    }
     if (!json_integer(item, &value)) {
         return problem_set(why, "\"%s\" must be a whole number or a name, or a list of them", name);
     }

@@ -17,6 +17,7 @@ typedef struct suite_line {
     int64_t repeats;
     string_list subjects;
     const char *expect; /* "pass" or "fail" for a self-check, else NULL */
+    bool used;          /* a run has given one of its cases to a subject that it admits */
 } suite_line;
 
 typedef struct suite {
@@ -24,7 +25,6 @@ typedef struct suite {
     char *name; /* of its file, without folder or ending */
     suite_line *lines;
     size_t line_count;
-    bool used; /* a run has taken one of its cases */
 } suite;
 
 /* Takes over `root`, even when it fails. Checks every line, whatever its profile. */

@@ -46,9 +46,15 @@ for ((shard = 1; shard <= shards; shard++)); do
         exit $EXIT_INCOMPLETE
     fi
 done
-lenient=()
-[[ " $* " != *" --allow-no-gpu "* ]] || lenient=(--allow-no-gpu)
-"$program" merge "${reports[@]}" --report "$folder/report.json" "${lenient[@]}"
+merge_flags=()
+previous=
+for word in "${@:3}"; do
+    case $previous,$word in
+    --known,* | *,--known | *,--known=* | *,--no-bundled-known | *,--allow-no-gpu) merge_flags+=("$word") ;;
+    esac
+    previous=$word
+done
+"$program" merge "${reports[@]}" --report "$folder/report.json" "${merge_flags[@]}"
 # A job can fail after its report is written, for instance when its node is lost.
 ((array_status == 0 || array_status == EXIT_DISCREPANCY)) || exit $EXIT_INCOMPLETE
 exit "$array_status"

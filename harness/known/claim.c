@@ -1,6 +1,30 @@
 /* One row of an entry's "subjects": reading it, and which results it covers. */
 #include "harness/known/entry.h"
+#include "harness/operations/operation.h"
 #include "harness/report/case_text.h"
+
+/* A row does not say which operation it is for, so a word is misspelt if none of them has it. */
+static bool some_operation_has(bool (*has)(const operation *, const char *), const char *word) {
+    const operation *one = NULL;
+    for (size_t i = 0; (one = operation_at(i)) != NULL && !has(one, word); i++) {
+    }
+    return one != NULL;
+}
+
+static bool has_parameter(const operation *owner, const char *name) {
+    return case_parameter_index(owner, name) >= 0;
+}
+
+static bool has_rule(const operation *owner, const char *name) {
+    return owner->rule_names != NULL && word_position(owner->rule_names, name) >= 0;
+}
+
+static bool has_contract_words(const operation *owner, const char *words) {
+    contract terms = {0};
+    problem ignored;
+    return strchr(words, '=') != NULL &&
+           contract_amend(&terms, owner->contract_rules, words, &ignored);
+}
 
 static bool read_hex(const cJSON *item, uint64_t *value, problem *why) {
     if (!cJSON_IsString(item) || !parse_hex(item->valuestring, value)) {
@@ -83,11 +107,16 @@ static bool read_signature(claim *made, const cJSON *object, problem *why) {
     if (same_string(kind, "contract")) {
         made->predicts.kind = SIGNATURE_CONTRACT;
         return json_only_keys(object, contract_keys, why) &&
-               json_need_string(object, "words", &made->predicts.contract_words, why);
+               json_need_string(object, "words", &made->predicts.contract_words, why) &&
+               (some_operation_has(has_contract_words, made->predicts.contract_words) ||
+                problem_set(why, "no operation's contract takes the words \"%.80s\"",
+                            made->predicts.contract_words));
     }
     if (same_string(kind, "rule")) {
         return json_only_keys(object, rule_keys, why) &&
-               json_need_string(object, "rule", &made->rule, why);
+               json_need_string(object, "rule", &made->rule, why) &&
+               (some_operation_has(has_rule, made->rule) ||
+                problem_set(why, "no operation has the rule \"%.80s\"", made->rule));
     }
     return problem_set(why, "\"kind\" is \"%s\"; use exact, operand-remap, contract or rule", kind);
 }
@@ -97,6 +126,9 @@ static bool read_bound(bound *made, const cJSON *range, problem *why) {
     *made = (bound){.parameter = range->string, .least = INT64_MIN, .most = INT64_MAX};
     if (!json_only_keys(range, keys, why)) {
         return false;
+    }
+    if (!some_operation_has(has_parameter, made->parameter)) {
+        return problem_set(why, "no operation has this parameter");
     }
     const cJSON *end = NULL;
     cJSON_ArrayForEach(end, range) {

@@ -94,6 +94,9 @@ const record *record_of(const known_entry *entry, const char *version, const cha
 /* The latest sighting at this architecture and level in a version before `version`, or NULL. */
 const record *sighting_before(const known_entry *entry, const char *version, const char *arch,
                               int level);
+/* The same, for a sighting or a fix. */
+const record *record_before(const known_entry *entry, const char *version, const char *arch,
+                            int level);
 
 /* The count of numbers in a dotted version such as "13.0.88", or 0 if it is not one. */
 size_t version_parts(const char *version);

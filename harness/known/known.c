@@ -148,6 +148,12 @@ void known_free(known_list *list) {
     free(list);
 }
 
+void known_digest(const known_list *list, char digest[SHA256_HEX_SIZE]) {
+    char *text = json_to_line(list->files);
+    sha256_bytes(text, strlen(text), digest);
+    free(text);
+}
+
 size_t known_signatures(const known_list *list, const suspect *who, const char *case_id,
                         const signature **found, size_t most) {
     size_t count = 0;

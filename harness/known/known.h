@@ -4,6 +4,7 @@
 
 #include "harness/base/json.h"
 #include "harness/base/options.h"
+#include "harness/base/sha256.h"
 #include "harness/known/signature.h"
 
 typedef struct known_list known_list;
@@ -16,6 +17,9 @@ known_list *known_load(bool bundled, const string_list *paths, problem *why);
 extern const option_rule known_list_flags[];
 known_list *known_from_options(const options *given, problem *why);
 void known_free(known_list *list);
+
+/* The same for lists that say the same in the same order, wherever their files are. */
+void known_digest(const known_list *list, char digest[SHA256_HEX_SIZE]);
 
 /* Who gave a wrong answer. */
 typedef struct suspect {

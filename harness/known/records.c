@@ -35,18 +35,28 @@ const record *record_of(const known_entry *entry, const char *version, const cha
     return NULL;
 }
 
-const record *sighting_before(const known_entry *entry, const char *version, const char *arch,
-                              int level) {
+static const record *latest_before(const known_entry *entry, const char *version, const char *arch,
+                                   int level, bool fixes_too) {
     const record *latest = NULL;
     for (size_t i = 0; i < entry->record_count; i++) {
         const record *one = &entry->records[i];
-        if (one->wrong && one->level == level && same_string(one->arch, arch) &&
+        if ((one->wrong || fixes_too) && one->level == level && same_string(one->arch, arch) &&
             compare_versions(one->version, version) < 0 &&
             (latest == NULL || compare_versions(one->version, latest->version) > 0)) {
             latest = one;
         }
     }
     return latest;
+}
+
+const record *sighting_before(const known_entry *entry, const char *version, const char *arch,
+                              int level) {
+    return latest_before(entry, version, arch, level, false);
+}
+
+const record *record_before(const known_entry *entry, const char *version, const char *arch,
+                            int level) {
+    return latest_before(entry, version, arch, level, true);
 }
 
 /* `layer` holds the records of this file alone. */

@@ -22,18 +22,31 @@ static void revoke(result_row *row, const char *cause) {
     free(reason);
 }
 
-static bool wrong_unoptimised(const result_table *table, const row_range *peers,
-                              const result_row *row) {
+/* The id of the row's own -O0 build, if that is wrong too; or NULL. */
+static const char *wrong_unoptimised(const result_table *table, const row_range *peers,
+                                     const result_row *row) {
     const build_facts *own = &table->builds[row->build];
     for (size_t i = peers->first; i < peers->end; i++) {
         const result_row *other = &table->rows[i];
         const build_facts *build = &table->builds[other->build];
         if (build->level == 0 && status_is_wrong(other->status) &&
             same_string(build->toolchain, own->toolchain) && same_string(build->arch, own->arch)) {
-            return true;
+            return build->id;
         }
     }
-    return false;
+    return NULL;
+}
+
+/* Without the other build, a replay would call the result known. */
+static void replay_with(result_row *row, const char *build_id) {
+    cJSON *discrepancy = json_get(row->json, "discrepancy");
+    if (json_get(discrepancy, "replay") != NULL) {
+        char *word = shell_word(build_id);
+        char *line = format_string("%s --build %s", json_string(discrepancy, "replay"), word);
+        json_set_string(discrepancy, "replay", line);
+        free(line);
+        free(word);
+    }
 }
 
 static void revoke_unfounded(const known_list *list, result_table *table) {
@@ -44,11 +57,13 @@ static void revoke_unfounded(const known_list *list, result_table *table) {
                 continue;
             }
             const known_entry *entry = known_find(list, json_string(row->json, "known"));
+            const char *unoptimised = wrong_unoptimised(table, &peers, row);
             if (entry == NULL) {
                 revoke(row, "no known list in use has that entry");
             } else if (entry->kind == ENTRY_MISCOMPILE && !entry->every_level &&
-                       wrong_unoptimised(table, &peers, row)) {
+                       unoptimised != NULL) {
                 revoke(row, "the -O0 build is wrong too, so a miscompile is not the cause");
+                replay_with(row, unoptimised);
             }
         }
     }
@@ -118,7 +133,10 @@ static const char *state_in(const known_entry *entry, const build_facts *build, 
         return "stale";
     }
     if (counts->known > 0) {
-        return recorded != NULL && !recorded->wrong ? "back" : "present";
+        const record *last =
+            recorded != NULL ? recorded
+                             : record_before(entry, build->toolchain, build->arch, build->level);
+        return last != NULL && !last->wrong ? "back" : "present";
     }
     if (!repro_right) {
         return NULL;

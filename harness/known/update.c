@@ -1,6 +1,7 @@
 /* Records sightings and fixes from a report. */
 #include "harness/known/update.h"
 
+#include "harness/base/files.h"
 #include "harness/base/memory.h"
 #include "harness/known/layout.h"
 #include "harness/known/rows.h"
@@ -128,7 +129,7 @@ exit_code known_update(known_list *list, cJSON *file, const char *path, const cJ
         }
     }
     exit_code code = counts.failures + work.conflicts > 0 ? EXIT_DISCREPANCY : EXIT_HOLDS;
-    if (work.added > 0 && !layout_write_file(path, file, &why)) {
+    if ((work.added > 0 || !file_exists(path)) && !layout_write_file(path, file, &why)) {
         code = problem_exit(&why, EXIT_INCOMPLETE);
     } else {
         if (counts.failures > 0) {

@@ -6,6 +6,16 @@
 
 #include <stdlib.h>
 
+/* Other lists would excuse other results, or miss that an entry is stale. */
+static bool has_the_runs_lists(const cJSON *report, const known_list *known, problem *why) {
+    char digest[SHA256_HEX_SIZE];
+    known_digest(known, digest);
+    const char *recorded = json_string(json_get(report, "selection"), "known_lists");
+    return *recorded == '\0' || same_string(recorded, digest) ||
+           problem_set(why, "the shards ran with other known lists; give merge the --known and "
+                            "--no-bundled-known that they had");
+}
+
 static exit_code run_merge(const options *given) {
     const char *path = option_value(given, "report", NULL);
     const bool allow_no_gpu = option_given(given, "allow-no-gpu");
@@ -19,7 +29,7 @@ static exit_code run_merge(const options *given) {
         output_clear(path, &given->operands, &why) ? known_from_options(given, &why) : NULL;
     cJSON *report = known != NULL ? merge_shards(&given->operands, folder, &why) : NULL;
     exit_code code = EXIT_BAD_INPUT;
-    if (report == NULL) {
+    if (report == NULL || !has_the_runs_lists(report, known, &why)) {
         (void)problem_exit(&why, code);
     } else {
         report_conclude(report, known);

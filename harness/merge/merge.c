@@ -24,7 +24,18 @@ static bool same_members(const cJSON *first, const cJSON *other, const char *con
     return true;
 }
 
-/* Binaries may differ, since each machine may have compiled its own; all their hashes are kept. */
+static bool same_binaries(const cJSON *first, const cJSON *other) {
+    const cJSON *one = json_first(json_get(first, "binaries"));
+    const cJSON *two = json_first(json_get(other, "binaries"));
+    while (one != NULL && two != NULL && json_same_member(one, two, "sha256")) {
+        one = one->next;
+        two = two->next;
+    }
+    return one == NULL && two == NULL;
+}
+
+/* Binaries of the same sources may differ, since each machine may have compiled its own; all their
+ * hashes are kept. */
 static bool same_builds(const cJSON *first, const cJSON *other, problem *why) {
     static const char *const keys[] = {"toolchain", "nvcc",           "ptxas",    "arch", "level",
                                        "flags",     "sources_sha256", "left_out", NULL};
@@ -41,6 +52,9 @@ static bool same_builds(const cJSON *first, const cJSON *other, problem *why) {
         }
         if (!same_members(build, twin, keys, "", why)) {
             return problem_within(why, "build %s", id);
+        }
+        if (json_get(build, "sources_sha256") == NULL && !same_binaries(build, twin)) {
+            return problem_set(why, "build %s: the libraries differ", id);
         }
     }
     return true;
@@ -60,9 +74,9 @@ static bool same_subjects(const cJSON *first, const cJSON *other, problem *why) 
 
 static bool same_run(const shard *first, const shard *other, problem *why) {
     static const char *const run_keys[] = {"tool", "seed", NULL};
-    static const char *const selection_keys[] = {"profile",   "whole",  "users_own", "cases",
-                                                 "subjects",  "builds", "shapes",    "plan",
-                                                 "no_guards", NULL};
+    static const char *const selection_keys[] = {"profile",   "whole",       "users_own", "cases",
+                                                 "subjects",  "builds",      "shapes",    "plan",
+                                                 "no_guards", "known_lists", NULL};
     static const char *const device_keys[] = {"name", "arch", "driver", NULL};
     const cJSON *one = first->report;
     const cJSON *two = other->report;

@@ -5,22 +5,23 @@
 extern const operation *const __start_harness_operations[] __attribute__((weak)); /* NOLINT */
 extern const operation *const __stop_harness_operations[] __attribute__((weak));  /* NOLINT */
 
+const operation *operation_at(size_t index) {
+    const size_t count = (size_t)(__stop_harness_operations - __start_harness_operations);
+    return index < count ? __start_harness_operations[index] : NULL;
+}
+
 const operation *operation_named(const char *name) {
-    const operation *const *at = __start_harness_operations;
-    for (; at != __stop_harness_operations; at++) {
-        if (same_string((*at)->name, name)) {
-            return *at;
-        }
+    const operation *one = NULL;
+    for (size_t i = 0; (one = operation_at(i)) != NULL && !same_string(one->name, name); i++) {
     }
-    return NULL;
+    return one;
 }
 
 void operation_names(char *names, size_t size) {
     names[0] = '\0';
-    const operation *const *at = __start_harness_operations;
-    for (; at != __stop_harness_operations; at++) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no registered operation is NULL. */
-        list_word(names, size, (*at)->name);
+    const operation *one = NULL;
+    for (size_t i = 0; (one = operation_at(i)) != NULL; i++) {
+        list_word(names, size, one->name);
     }
 }
 

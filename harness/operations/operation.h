@@ -114,6 +114,8 @@ struct operation {
     static const operation *const registered_##descriptor                                          \
         __attribute__((used, section("harness_operations"))) = &(descriptor)
 
+/* NULL past the last. */
+const operation *operation_at(size_t index);
 const operation *operation_named(const char *name);
 /* The same, with a problem that lists the operations. */
 bool operation_find(const char *name, const operation **found, problem *why);

@@ -1,7 +1,8 @@
 /* Where a contract leaves a choice of rule, all of a subject's cases must make the same choice.
  *
- * Each such result passed by itself, so a disagreement only shows here. The results that break the
- * subject's usual rule become `fail`, with a discrepancy of kind "paths-disagree". */
+ * Each such result was `pass` or `known` by itself, so a disagreement only shows here. The results
+ * that break the subject's usual rule become `fail`, with a discrepancy of kind "paths-disagree".
+ */
 #include "harness/base/memory.h"
 #include "harness/known/entry.h"
 #include "harness/report/conclude.h"
@@ -33,12 +34,23 @@ static bool follows(const result_row *row, const char *rule) {
     return lists(row->json, "fits", rule) && lists(row->json, "open_rules", rule);
 }
 
+/* What a known result says by itself waits in "by_itself" while a disagreement outranks it. */
+static void move_explanation(cJSON *from, cJSON *to) {
+    json_set(to, "known", cJSON_DetachItemFromObjectCaseSensitive(from, "known"));
+    json_set(to, "discrepancy", cJSON_DetachItemFromObjectCaseSensitive(from, "discrepancy"));
+}
+
 /* A shard's usual rule need not be the whole run's, so each conclusion starts afresh. */
 static void forget_disagreement(result_row *row) {
     if (same_string(json_string(json_get(row->json, "discrepancy"), "kind"), disagreement)) {
         cJSON_DeleteItemFromObjectCaseSensitive(row->json, "discrepancy");
         cJSON_DeleteItemFromObjectCaseSensitive(row->json, "known");
-        row_set_status(row, STATUS_PASS);
+        cJSON *by_itself = cJSON_DetachItemFromObjectCaseSensitive(row->json, "by_itself");
+        if (by_itself != NULL) {
+            move_explanation(by_itself, row->json);
+        }
+        row_set_status(row, by_itself != NULL ? STATUS_KNOWN : STATUS_PASS);
+        cJSON_Delete(by_itself);
     }
 }
 
@@ -91,6 +103,12 @@ static const result_row *opposite_of(const witnesses *seen, const result_row *ro
 
 static void mark(const witnesses *seen, result_row *row, const char *rule,
                  const result_row *opposite, const known_entry *entry) {
+    if (row->status == STATUS_KNOWN) {
+        if (entry != NULL) {
+            return;
+        }
+        move_explanation(row->json, cJSON_AddObjectToObject(row->json, "by_itself"));
+    }
     char message[MESSAGE_SIZE] = "the subject's paths disagree: this case follows ";
     append_fits(row, message, sizeof message);
     format_append(message, sizeof message, ", where %s is expected", rule);
@@ -171,7 +189,8 @@ void conclude_agreement(result_table *table, const known_list *known) {
         for (size_t i = run.first; i < run.end; i++) {
             result_row *row = sorted.items[i];
             forget_disagreement(row);
-            if (row->status == STATUS_PASS && json_get(row->json, "fits") != NULL &&
+            if ((row->status == STATUS_PASS || row->status == STATUS_KNOWN) &&
+                json_get(row->json, "fits") != NULL &&
                 cJSON_GetArraySize(json_get(row->json, "open_rules")) > 0) {
                 row_list_add(&seen.rows, row);
             }

@@ -60,7 +60,8 @@ void outline_free(outline *made) {
  * A command stays whole, so that it can be copied. */
 static size_t line_length(const char *text, size_t room) {
     const size_t length = strlen(text);
-    if (length <= room || strstr(text, "gpuconform replay ") != NULL) {
+    if (length <= room || strstr(text, "gpuconform replay ") != NULL ||
+        strstr(text, "gpuconform' replay ") != NULL) {
         return length;
     }
     size_t cut = 0;

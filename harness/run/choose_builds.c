@@ -158,7 +158,10 @@ static void choose_from_shelf(roster *field, const settings *asked, shelf *found
     free(runs);
     if (found->count == 0 && !named) {
         problem why;
-        problem_set(&why, "no build in %s; run `make conform`", asked->builds_folder);
+        problem_set(&why, "no build in %s; %s", asked->builds_folder,
+                    running_from_checkout()
+                        ? "run `make conform`"
+                        : "give --subject-lib, or install with WITH=\"host cuda\"");
         roster_note(field, "*", "host", STATUS_NOT_RUN, why.text);
     }
 }

@@ -1,7 +1,16 @@
-/* Tries a known entry's signature on a wrong answer. */
+/* Finds the known entries' signatures for a trial, and tries them on a wrong answer. */
 #include "harness/run/trial.h"
 
 #include <stdlib.h>
+
+void trial_find_signatures(trial *attempt, const known_list *known) {
+    const entrant *who = attempt->who;
+    const build *record = &who->station->record;
+    const suspect accused = {who->declared.name, who->declared.release, who->users_own,
+                             record->toolchain,  record->arch,          record->level};
+    attempt->signature_count =
+        known_signatures(known, &accused, attempt->shape->id, attempt->signatures, MAX_SIGNATURES);
+}
 
 void judge_afresh(const evidence *seen, finding *found) {
     void *memo = NULL;
@@ -11,13 +20,12 @@ void judge_afresh(const evidence *seen, finding *found) {
     memo_free(seen->shape, memo);
 }
 
-static bool passes(const evidence *seen) {
-    finding found = {0};
-    judge_afresh(seen, &found);
-    return finding_clean(&found);
+static bool passes(const evidence *seen, finding *found) {
+    judge_afresh(seen, found);
+    return finding_clean(found);
 }
 
-static bool passes_remapped(const signature *remap, const evidence *seen) {
+static bool passes_remapped(const signature *remap, const evidence *seen, finding *found) {
     const array *original = array_find(seen->inputs, remap->array_name);
     if (original == NULL || original->type->bytes > sizeof(uint64_t)) {
         return false;
@@ -31,7 +39,7 @@ static bool passes_remapped(const signature *remap, const evidence *seen) {
     signature_remap(remap, original, altered->data);
     evidence supposed = *seen;
     supposed.inputs = &inputs;
-    bool explained = passes(&supposed);
+    bool explained = passes(&supposed, found);
     free(altered->data);
     return explained;
 }
@@ -49,25 +57,36 @@ static bool prints_exactly(const signature *exact, const evidence *seen) {
     return same;
 }
 
-static bool passes_amended(const signature *amendment, const evidence *seen) {
+static bool passes_amended(const signature *amendment, const evidence *seen, finding *found) {
     contract terms = *seen->terms;
     evidence supposed = *seen;
     supposed.terms = &terms;
     problem ignored; /* words that the operation lacks explain nothing */
     return contract_amend(&terms, seen->shape->operation->contract_rules, amendment->contract_words,
                           &ignored) &&
-           passes(&supposed);
+           passes(&supposed, found);
 }
 
-bool signature_explains(const signature *predicted, const evidence *seen) {
+bool signature_explains(const signature *predicted, const evidence *seen, finding *granted) {
+    *granted = (finding){0};
     switch (predicted->kind) {
     case SIGNATURE_OPERAND_REMAP:
-        return passes_remapped(predicted, seen);
+        return passes_remapped(predicted, seen, granted);
     case SIGNATURE_EXACT:
         return prints_exactly(predicted, seen);
     case SIGNATURE_CONTRACT:
-        return passes_amended(predicted, seen);
+        return passes_amended(predicted, seen, granted);
     default:
         return false;
+    }
+}
+
+void signature_note_absent_array(const signature *predicted, const evidence *seen, finding *found) {
+    const bool exact = predicted->kind == SIGNATURE_EXACT;
+    if (predicted->kind != SIGNATURE_CONTRACT &&
+        array_find(exact ? seen->outputs : seen->inputs, predicted->array_name) == NULL) {
+        format_append(found->message, sizeof found->message,
+                      "; the entry %s names \"%s\", which is no %s of this case", predicted->entry,
+                      predicted->array_name, exact ? "output" : "input");
     }
 }

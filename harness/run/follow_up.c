@@ -12,7 +12,7 @@ enum { MAX_SHRUNK_SUBJECTS = 8, SEARCH_SHARE = 4 }; /* a search gets this many s
 typedef struct prober {
     lane runner;
     entrant *who;
-    session *green; /* set while a search goes on and nothing has failed the subject */
+    session *green; /* set while nothing has failed the subject */
 } prober;
 
 static pairing *pairing_of(const job *work, const entrant *who) {
@@ -34,8 +34,8 @@ static pairing *pairing_on(const session *run, const char *id, const entrant *wh
     return NULL;
 }
 
-/* A search that starts from known results may meet a fault that no entry explains. That is a
- * result, and replaces any that the case had: a retry never excuses a wrong answer. */
+/* A search or shrink that starts from known results may meet a fault that no entry explains. That
+ * is a result, and replaces any that the case had: a retry never excuses a wrong answer. */
 static void keep_failure(session *run, entrant *who, const test_case *shape,
                          const array_set *inputs, const outcome *result) {
     pairing *pair = pairing_on(run, shape->id, who);
@@ -123,9 +123,12 @@ static void search_subject(session *run, entrant *who) {
 }
 
 static void shrink_result(session *run, const job *work, const pairing *pair) {
-    const test_case *shape = &work->shape;
+    const test_case original = work->shape; /* keep_failure may move the jobs */
+    const test_case *shape = &original;
     prober state;
     const probe tester = probe_for(run, pair->who, &state);
+    const status before = result_status(pair->result);
+    state.green = before == STATUS_KNOWN ? run : NULL;
     array_set inputs = {0};
     array_set smallest_inputs = {0};
     test_case smallest;
@@ -138,7 +141,9 @@ static void shrink_result(session *run, const job *work, const pairing *pair) {
         shrunk = shrink_failure(&tester, shape, &inputs, &found, (double)run->asked.shrink_seconds,
                                 &smallest, &smallest_inputs);
     }
-    if (shrunk != NULL) {
+    if (result_status(pair->result) != before) {
+        cJSON_Delete(shrunk);
+    } else if (shrunk != NULL) {
         char *variant =
             format_string("%s %s", pair->who->declared.name, pair->who->station->record.id);
         run->saved_count = 0; /* the few shrunk cases are always worth their files */
@@ -155,10 +160,24 @@ static void shrink_result(session *run, const job *work, const pairing *pair) {
     array_set_free(&smallest_inputs);
 }
 
-/* A framework's known bug is worth shrinking too; the bundled known results are many and alike. */
-static bool worth_shrinking(const pairing *pair, status wanted) {
+static bool has_exact_signature(const session *run, const job *work, entrant *who) {
+    trial attempt = {.who = who, .shape = &work->shape};
+    trial_find_signatures(&attempt, run->known);
+    bool exact = false;
+    for (size_t i = 0; i < attempt.signature_count; i++) {
+        exact = exact || attempt.signatures[i]->kind == SIGNATURE_EXACT;
+    }
+    return exact;
+}
+
+/* A framework's known bug is worth shrinking too, unless its entry speaks of one input alone. The
+ * bundled known results are many and alike. */
+static bool worth_shrinking(const session *run, const job *work, const pairing *pair,
+                            status wanted) {
     status value = pair->result != NULL ? result_status(pair->result) : STATUS_NOT_RUN;
-    return value == wanted && (value == STATUS_FAIL || pair->who->users_own);
+    return value == wanted &&
+           (value == STATUS_FAIL ||
+            (pair->who->users_own && !has_exact_signature(run, work, pair->who)));
 }
 
 /* Shrinks the smallest failure of a subject that is not yet in `shrunk`. */
@@ -171,7 +190,7 @@ static bool shrink_next(session *run, status wanted, string_list *shrunk) {
         }
         for (const pairing *pair = work->pairings;
              pair != work->pairings + work->pairing_count && best_job != work; pair++) {
-            if (worth_shrinking(pair, wanted) &&
+            if (worth_shrinking(run, work, pair, wanted) &&
                 !string_list_has(shrunk, pair->who->declared.name)) {
                 best_job = work;
                 best = pair;

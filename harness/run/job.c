@@ -64,20 +64,11 @@ static void attempt_with(const trial *attempt, materials *made, outcome *result)
     }
 }
 
-static void find_signatures(trial *attempt, const known_list *known) {
-    const entrant *who = attempt->who;
-    const build *record = &who->station->record;
-    const suspect accused = {who->declared.name, who->declared.release, who->users_own,
-                             record->toolchain,  record->arch,          record->level};
-    attempt->signature_count =
-        known_signatures(known, &accused, attempt->shape->id, attempt->signatures, MAX_SIGNATURES);
-}
-
 void try_alone(lane *runner, entrant *who, const test_case *shape, const array_set *inputs,
                const known_list *known, outcome *result) {
     materials made = materials_for(runner, shape, inputs);
     trial attempt = {runner, who, shape, .repeats = 1};
-    find_signatures(&attempt, known);
+    trial_find_signatures(&attempt, known);
     attempt_with(&attempt, &made, result);
     lane_trim(runner, who);
     materials_free(&made);
@@ -137,7 +128,7 @@ static void run_pairing(session *run, lane *runner, const pairing *pair, materia
         *result = (outcome){.value = STATUS_SKIP, .reason = {"too slow without a GPU"}};
         return;
     }
-    find_signatures(&attempt, run->known);
+    trial_find_signatures(&attempt, run->known);
     attempt_with(&attempt, made, result);
     if (run->asked.planted && status_fails(result->value)) {
         settle_catch(attempt, made, result);

@@ -59,6 +59,9 @@ void add_replay_command(cJSON *discrepancy, const session *run, const entrant *w
     for (size_t i = 0; i < run->asked.known_lists.count; i++) {
         add_flag(&line, "--known ", run->asked.known_lists.items[i]);
     }
+    if (run->asked.no_bundled_known) {
+        add_flag(&line, "", "--no-bundled-known");
+    }
     char number[24];
     if (run->asked.seed != DEFAULT_SEED) {
         format_into(number, sizeof number, "0x%" PRIx64, run->asked.seed);

@@ -115,10 +115,16 @@ void job_add_pairing(job *work, entrant *who, demand asked) {
         work->swept ? SWEEP_COST : (uint64_t)asked.repeats * (CALL_COST + work->memory / 3);
 }
 
-static void mark_suites_used(session *run, const planned_case *planned) {
-    for (suite *read = run->suites; read != run->suites + run->suite_count; read++) {
-        for (size_t i = 0; i < planned->claim_count && !read->used; i++) {
-            read->used = planned->claims[i].line->suite_name == read->name;
+static void mark_lines_used(session *run, const planned_case *planned, const entrant *who) {
+    for (const claim *made = planned->claims; made != planned->claims + planned->claim_count;
+         made++) {
+        if (made->line->used || !claim_admits(made, who->declared.name, who->users_own)) {
+            continue;
+        }
+        for (suite *read = run->suites; read != run->suites + run->suite_count; read++) {
+            if (made->line->suite_name == read->name) {
+                read->lines[made->line - read->lines].used = true;
+            }
         }
     }
 }
@@ -142,13 +148,13 @@ static void add_planned(session *run, const planned_case *planned) {
                     asked.repeats > run->asked.repeats ? asked.repeats : run->asked.repeats;
                 work = work != NULL ? work : session_add_job(run, shape);
                 job_add_pairing(work, who, asked);
+                mark_lines_used(run, planned, who);
             }
         }
     }
     if (work != NULL) {
         work->expect = planned->expect;
         work->suite_name = planned->claims[0].line->suite_name;
-        mark_suites_used(run, planned);
     }
 }
 

@@ -26,6 +26,11 @@ static cJSON *describe_selection(const session *run) {
         cJSON_AddNumberToObject(shard, "count", (double)asked->shard_count);
     }
     json_set_string(selection, "plan", run->plan_digest);
+    if (run->known != NULL) {
+        char digest[SHA256_HEX_SIZE];
+        known_digest(run->known, digest);
+        json_set_string(selection, "known_lists", digest);
+    }
     cJSON_AddNumberToObject(selection, "planned_cases", (double)run->planned_count);
     return selection;
 }
@@ -148,7 +153,8 @@ void session_finish_report(session *run, cJSON *report) {
             cJSON_AddNumberToObject(model_seconds, work->shape.id, work->model_seconds);
         }
     }
-    if (missing > 0 || interrupted()) {
+    const bool finished = missing == 0 && !interrupted();
+    if (!finished) {
         problem why;
         problem_set(&why, "the run was interrupted with %zu results to go", missing);
         roster_note(&run->field, "*", "*", STATUS_NOT_RUN, why.text);
@@ -160,6 +166,6 @@ void session_finish_report(session *run, cJSON *report) {
         cJSON_AddItemToArray(results, cJSON_DetachItemFromArray(run->field.notes, 0));
     }
     json_set(report, "boundaries", cJSON_Duplicate(run->boundaries, true));
-    json_set(report, "finished", cJSON_CreateTrue());
+    json_set(report, "finished", cJSON_CreateBool(finished));
     report_conclude(report, run->known);
 }

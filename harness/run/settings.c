@@ -60,6 +60,7 @@ bool settings_read(settings *made, const options *given, const char *products, p
         .repeats = 1,
         .timeout = 60,
         .shrink_seconds = 5,
+        .no_bundled_known = option_given(given, "no-bundled-known"),
         .no_guards = option_given(given, "no-guards"),
         .show_output = option_given(given, "show-output"),
     };

@@ -23,6 +23,7 @@ typedef struct settings {
     int64_t device;
     /* Running */
     string_list known_lists;
+    bool no_bundled_known;
     int64_t repeats;
     int64_t timeout;
     int64_t jobs; /* 0 leaves it to the runner */

@@ -130,7 +130,22 @@ status finding_status(const finding *found) {
     return finding_clean(found) ? STATUS_PASS : STATUS_FAIL;
 }
 
-/* Judges one call. Returns the entry that explains a wrong answer, or NULL. */
+/* The entry that explains a wrong answer, or NULL. An entry excuses its own fault alone, so the
+ * finding takes on the rules that the rest of the answer follows. */
+static const char *explain(const trial *attempt, const evidence *seen, finding *found) {
+    for (size_t i = 0; i < attempt->signature_count; i++) {
+        finding granted;
+        if (signature_explains(attempt->signatures[i], seen, &granted)) {
+            found->fits = granted.open_rules != 0 ? granted.fits : found->fits;
+            found->open_rules = granted.open_rules;
+            return attempt->signatures[i]->entry;
+        }
+        signature_note_absent_array(attempt->signatures[i], seen, found);
+    }
+    return NULL;
+}
+
+/* Judges one call, or only its manners if it declined. Returns what `explain` does. */
 static const char *judge_call(const trial *attempt, const evidence *seen, const request *asked,
                               const reply *answer, finding *found) {
     const lane *runner = attempt->runner;
@@ -139,16 +154,15 @@ static const char *judge_call(const trial *attempt, const evidence *seen, const 
     if (answer->overrun[0] != '\0') {
         finding_overrun(found, answer->overrun);
     }
-    if (!finding_clean(found)) {
-        return NULL;
+    const bool judged = finding_clean(found) && answer->outcome == GPUCONFORM_DONE;
+    if (judged) {
+        attempt->shape->operation->judge(seen, found);
     }
-    attempt->shape->operation->judge(seen, found);
-    for (size_t i = 0; i < attempt->signature_count && found->wrong > 0; i++) {
-        if (signature_explains(attempt->signatures[i], seen)) {
-            return attempt->signatures[i]->entry;
-        }
+    for (size_t i = 0; i < seen->outputs->count && !finding_clean(found); i++) {
+        const array *output = &seen->outputs->items[i];
+        finding_add_output(found, output->data, array_bytes(output));
     }
-    return NULL;
+    return judged && found->wrong > 0 ? explain(attempt, seen, found) : NULL;
 }
 
 /* The result keeps the worst call's finding. It is `known` only when every call is wrong in the
@@ -184,15 +198,17 @@ void trial_run(const trial *attempt, const array_set *inputs, void **memo, outco
     const evidence seen = trial_evidence(attempt, inputs, outputs, memo);
     bool answered = true;
     while (answered && result->runs < attempt->repeats) {
-        reply answer;
+        reply answer = {0};
         image_write(shared->bytes, &asked, inputs, outputs);
         answered =
             trial_ask(attempt, lane_take_worker(runner, attempt->who), &asked, &answer, result);
         lane_give_worker(attempt->who);
-        if (answered) {
+        if (answered || answer.outcome == GPUCONFORM_DECLINED) {
             finding found = {0};
             const char *known = judge_call(attempt, &seen, &asked, &answer, &found);
-            record_call(result, &found, known);
+            if (answered || !finding_clean(&found)) {
+                record_call(result, &found, known);
+            }
         }
     }
     /* A later call that was declined or cut short does not wipe out a wrong answer. */

@@ -38,6 +38,9 @@ typedef struct outcome {
     double seconds;
 } outcome;
 
+/* Fills in `signatures`. `known` may be NULL. */
+void trial_find_signatures(trial *attempt, const known_list *known);
+
 /* `memo` is as in `evidence`. */
 void trial_run(const trial *attempt, const array_set *inputs, void **memo, outcome *result);
 
@@ -61,8 +64,12 @@ evidence trial_evidence(const trial *attempt, const array_set *inputs, const arr
 /* Judges with a memo that lasts for this once. */
 void judge_afresh(const evidence *seen, finding *found);
 
-/* True when the outputs are wrong in just the way that the signature predicts. */
-bool signature_explains(const signature *predicted, const evidence *seen);
+/* True when the outputs are wrong in just the way that the signature predicts. `granted` is then
+ * what the judge finds once that is allowed for. */
+bool signature_explains(const signature *predicted, const evidence *seen, finding *granted);
+
+/* Says so in the finding's message when the signature names an array that the case lacks. */
+void signature_note_absent_array(const signature *predicted, const evidence *seen, finding *found);
 
 status finding_status(const finding *found);
 

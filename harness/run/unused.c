@@ -47,7 +47,7 @@ static bool any_subject_matches(const roster *field, const string_list *patterns
     return false;
 }
 
-/* The host build and a user's libraries lack bundled subjects that a suite may rightly name. */
+/* The host build and a user's libraries lack bundled subjects that a suite may rightly ask for. */
 static bool has_cuda_build(const session *run) {
     bool found = false;
     for (size_t i = 0; i < run->field.station_count && run->asked.libraries.count == 0; i++) {
@@ -56,16 +56,45 @@ static bool has_cuda_build(const session *run) {
     return found;
 }
 
-static void note_unknown_subjects(session *run, const suite *read, const char *path) {
-    for (size_t i = 0; i < read->line_count; i++) {
-        const suite_line *line = &read->lines[i];
-        if ((line->full_only && !run->asked.full) ||
-            (line->expect == NULL && !has_cuda_build(run))) {
-            continue;
+static bool lacks_groups(const roster *field) {
+    bool lacks = false;
+    for (size_t i = 0; i < field->station_count; i++) {
+        const cJSON *item = NULL;
+        cJSON_ArrayForEach(item, json_get(field->stations[i]->record.about, "left_out")) {
+            lacks = lacks || omission_of(item) == OMITTED_BY_GROUPS;
         }
-        if (!any_subject_matches(&run->field, &line->subjects)) {
+    }
+    return lacks;
+}
+
+/* Why the line was due to run and does not; or NULL. */
+static const char *idleness_of(const session *run, const suite_line *line) {
+    const settings *asked = &run->asked;
+    const bool due = line->expect != NULL || has_cuda_build(run);
+    if (line->used || (line->full_only && !asked->full)) {
+        return NULL;
+    }
+    if (due && !any_subject_matches(&run->field, &line->subjects)) {
+        return "no subject matches \"subjects\"";
+    }
+    const bool filtered = asked->cases.count + asked->subjects.count > 0;
+    return !filtered && (due || lacks_groups(&run->field)) ? "no subject takes any of its cases"
+                                                           : NULL;
+}
+
+static void note_idle_lines(session *run, const suite *read, const char *path) {
+    bool used = false;
+    for (size_t i = 0; i < read->line_count; i++) {
+        used = used || read->lines[i].used;
+    }
+    if (!used) {
+        note_empty(run, "suite", path);
+    }
+    for (size_t i = 0; i < read->line_count && used; i++) {
+        const char *cause = idleness_of(run, &read->lines[i]);
+        if (cause != NULL) {
             problem why;
-            problem_set(&why, "%s: cases: item %zu: no subject matches \"subjects\"", path, i + 1);
+            problem_set(&why, "%s: cases: item %zu: %s", path, i + 1, cause);
             roster_note(&run->field, "*", "*", STATUS_NOT_RUN, why.text);
         }
     }
@@ -80,10 +109,6 @@ void session_note_unused(session *run) {
     note_unused(run, &asked->shapes, "shape");
     note_unused(run, &asked->subjects, "subject");
     for (size_t i = 0; i < asked->suites.count; i++) {
-        if (run->suites[i].used) {
-            note_unknown_subjects(run, &run->suites[i], asked->suites.items[i]);
-        } else {
-            note_empty(run, "suite", asked->suites.items[i]);
-        }
+        note_idle_lines(run, &run->suites[i], asked->suites.items[i]);
     }
 }

@@ -163,8 +163,9 @@ static void judge_fetched(void *context, size_t offset) {
         judge_afresh(&seen, found);
     }
     for (size_t i = 0; i < state->attempt->signature_count; i++) {
+        finding granted;
         if (!state->refuted[i] &&
-            !(sound && signature_explains(state->attempt->signatures[i], &seen))) {
+            !(sound && signature_explains(state->attempt->signatures[i], &seen, &granted))) {
             state->refuted[i] = true;
         }
     }
@@ -237,6 +238,7 @@ static bool run_chunk(sweeping *state) {
         return false;
     }
     memcpy(state->digests, arena_bytes(state), digest_bytes);
+    finding_add_output(&state->result->found, state->digests, digest_bytes);
     if (answer.overrun[0] != '\0') {
         finding_overrun(&state->result->found, answer.overrun);
         for (size_t i = 0; i < MAX_SIGNATURES; i++) {

@@ -128,6 +128,11 @@ static bool provide_workspace(errand *job, size_t bytes) {
     return true;
 }
 
+/* A subject that declines after it has the buffers must still leave them in order. */
+static bool came_back(const errand *job) {
+    return job->answer->outcome == GPUCONFORM_DONE || job->answer->outcome == GPUCONFORM_DECLINED;
+}
+
 /* A subject may use a stream of its own, so its inputs are complete before it is called. */
 static bool run_subject(errand *job) {
     size_t bytes = job->call.workspace_bytes;
@@ -135,13 +140,11 @@ static bool run_subject(errand *job) {
         return false;
     }
     const char *workspace = job->call.workspace;
-    if (!call_subject(job, GPUCONFORM_RUN)) {
-        return false;
-    }
-    if (bytes > 0 && !job->asked->no_guards) {
+    bool done = call_subject(job, GPUCONFORM_RUN);
+    if (came_back(job) && bytes > 0 && !job->asked->no_guards) {
         check_guards(job, workspace, bytes, "workspace");
     }
-    return true;
+    return done;
 }
 
 static bool place_image(errand *job) {
@@ -159,11 +162,11 @@ static bool serve_image(errand *job) {
         return false;
     }
     job->memory->upload(job->held->image.start, job->shared, job->asked->image_bytes);
-    if (!run_subject(job)) {
-        return false;
+    bool done = run_subject(job);
+    if (came_back(job)) {
+        job->memory->download(job->shared, job->held->image.start, job->asked->image_bytes);
     }
-    job->memory->download(job->shared, job->held->image.start, job->asked->image_bytes);
-    return true;
+    return done;
 }
 
 /* For memory checkers, which only see a stray access when it leaves an allocation. */
@@ -177,13 +180,11 @@ static bool serve_separately(errand *job) {
         job->buffers[i].data = job->separate[i].start + lead;
         job->memory->upload(job->buffers[i].data, job->shared + arrays[i].start, arrays[i].bytes);
     }
-    if (!run_subject(job)) {
-        return false;
-    }
-    for (size_t i = 0; i < job->asked->array_count; i++) {
+    bool done = run_subject(job);
+    for (size_t i = 0; i < job->asked->array_count && came_back(job); i++) {
         job->memory->download(job->shared + arrays[i].start, job->buffers[i].data, arrays[i].bytes);
     }
-    return true;
+    return done;
 }
 
 static bool prove(errand *job) {

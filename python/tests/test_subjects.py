@@ -133,17 +133,42 @@ def test_an_undeclared_threshold_is_found_shrunk_saved_and_replayed(conform: Con
     assert (replay.status, "wrong-" in replay.output) == (1, True)
 
 
-def test_a_new_failure_is_shrunk_before_a_known_one(conform: Conform, tmp_path: Path) -> None:
-    claim = {"name": "mine", "signature": {"kind": "contract", "words": "zeros=any"}}
+def list_excusing(words: str, folder: Path) -> str:
+    """Writes a known list for the subject "mine" of release "mine 1", and returns its path."""
+    claim = {"name": "mine", "signature": {"kind": "contract", "words": words}}
     entry = {"id": "old", "kind": "paths-disagree", "title": "t", "workaround": "w"}
     entries = [entry | {"releases": ["mine 1"], "subjects": [claim]}]
-    (tmp_path / "known.json").write_text(json.dumps({"format": 1, "entries": entries}))
+    (folder / "known.json").write_text(json.dumps({"format": 1, "entries": entries}))
+    return str(folder / "known.json")
+
+
+@pytest.mark.parametrize(("negative_nans_last", "status"), [("True", 0), ("n <= 40", 1)])
+def test_a_known_fault_does_not_hide_paths_that_disagree(
+    conform: Conform, tmp_path: Path, negative_nans_last: str, status: int
+) -> None:
+    source = f"""
+        @gpuconform.subject(
+            "mine", operation="sort", types="f32", release="mine 1",
+            contract="order=undocumented outputs=values ties=any",
+        )
+        def mine(input, n):
+            values = np.sort(input, kind="stable") if {negative_nans_last} else right(input, n)[0][:, ::-1]
+            return np.where(np.isnan(values), np.float32("nan"), values)
+    """
+    shapes = [word for n in (40, 60) for word in ("--shape", f"sort/f32/specials/n={n},rows=8")]
+    known = list_excusing("nan=any", tmp_path)
+    found = conform(source, *shapes, "--known", known, "--shrink-seconds", "0")
+    assert (found.status, "paths disagree" in found.output) == (status, status == 1), found.output
+    assert "known" in {result["status"] for result in found.report["results"]}
+
+
+def test_a_new_failure_is_shrunk_before_a_known_one(conform: Conform, tmp_path: Path) -> None:
     source = f"""{DECLARE.replace("types=", "release='mine 1', types=")}def mine(input, k, n):
     values, indices = right(input, k)
     return values + 0, indices * (n < 100)
 """
     small, large = "topk/f32/zeros/n=40,k=30", "topk/f32/numbers/n=200,k=4"
-    known = str(tmp_path / "known.json")
+    known = list_excusing("zeros=any", tmp_path)
     results = conform(source, "--shape", small, "--shape", large, "--known", known).results
     assert results[small]["status"] == "known"
     assert "shrunk" in results[large]["discrepancy"]

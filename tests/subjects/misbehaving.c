@@ -70,6 +70,10 @@ static void spoil(const gpuconform_call *call, uint32_t *input, uint32_t *keys, 
         keys[count / 3] ^= 4;
     } else if (named(call, "swap-and-more") && count == 2) {
         keys[0] ^= 4;
+    } else if (named(call, "swap-and-abort") && count < BAD_SIZE) {
+        abort();
+    } else if (named(call, "swap") && getenv("LAST_KEY") != NULL) {
+        keys[count - 1] = 0;
     }
 }
 
@@ -91,6 +95,10 @@ static int transform(gpuconform_call *call) {
         keys[i] = key_of(input[swaps && count % 2 == 0 ? i ^ 1 : i]);
     }
     spoil(call, input, keys, count);
+    if (named(call, "write-then-decline")) {
+        keys[count] = 0;
+        return gpuconform_say(call, GPUCONFORM_DECLINED, "on second thoughts");
+    }
     return count == BAD_SIZE ? upset_process(call) : GPUCONFORM_DONE;
 }
 
@@ -115,6 +123,7 @@ static const gpuconform_subject subjects[] = {
     ON_HOST("write-after"),
     ON_HOST("write-before"),
     ON_HOST("write-after-workspace"),
+    ON_HOST("write-then-decline"),
     ON_HOST("change-input"),
     ON_HOST("trust-workspace"),
     SUBJECT("zeroed-workspace", GPUCONFORM_HOST, "workspace=zeroed"),
@@ -123,6 +132,7 @@ static const gpuconform_subject subjects[] = {
     ON_HOST("swap"),
     ON_HOST("swap-but-once"),
     ON_HOST("swap-and-one-word"),
+    ON_HOST("swap-and-abort"),
     /* With no thresholds, so that the run searches for them. */
     {GPUCONFORM_SUBJECT_HEAD, "test/swap-and-more", "key", GPUCONFORM_F32, GPUCONFORM_HOST, "",
      transform},

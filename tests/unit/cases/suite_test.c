@@ -25,6 +25,7 @@ static const struct {
     {LINE(RANDOM "\"n\": \"thresholds\""), "\"k\" is missing"},
     {LINE(RANDOM "\"n\": \"thresholds\", \"k\": -1"), "k = -1 is outside its limits"},
     {LINE(RANDOM "\"n\": \"threshold\", \"k\": 1"), "n must be a whole number"},
+    {LINE(RANDOM "\"n\": \"8\", \"k\": 1"), "without quotes"},
     {LINE(RANDOM "\"n\": 8.5, \"k\": 1"), "\"n\" must be a whole number"},
     {LINE(RANDOM "\"n\": [[8]], \"k\": 1"), "\"n\" must be a whole number"},
     {LINE(RANDOM "\"n\": [], \"k\": 1"), "empty list"},

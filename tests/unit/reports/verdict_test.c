@@ -90,6 +90,8 @@ static const struct {
               {"12.10.1-sm_90-O3", "pass", "fixed", EXIT_HOLDS},
               {OLD_O3, "pass", "stale", EXIT_DISCREPANCY},
               {NEW_O3, "known", "back", EXIT_DISCREPANCY},
+              {"13.1.115-sm_90-O3", "known", "back", EXIT_DISCREPANCY},
+              {"12.6.85-sm_90-O3", "known", "present", EXIT_HOLDS},
               {NEW_O3, "fail", "", EXIT_DISCREPANCY},
               {OLD_O3, "skip", "", EXIT_HOLDS}};
 
@@ -253,6 +255,33 @@ START_TEST(blame_says_only_what_the_builds_show) {
 }
 END_TEST
 
+START_TEST(a_known_result_that_disagrees_fails_and_is_known_again_once_it_agrees) {
+    cJSON *report = sample_report();
+    cJSON *first = add_fit(report, "sort/f32/a/n=1", "['total']");
+    cJSON *known =
+        sample_with(sample_result(report, "sort/f32/a/n=2", "torch/sort", "user", "known"),
+                    "{'open_rules': ['total', 'radix'], 'fits': ['radix']}");
+    ck_assert_int_eq(sample_conclude(report, BUG_ENTRY "}"), EXIT_DISCREPANCY);
+    ck_assert_str_eq(json_string(known, "status"), "fail");
+    ASSERT_STATUS(COMMAND("render", sample_save(report, "report.json")), EXIT_HOLDS);
+    sample_with(first, "{'fits': ['radix']}");
+    ck_assert_int_eq(sample_conclude(report, BUG_ENTRY "}"), EXIT_HOLDS);
+    ck_assert_str_eq(json_string(known, "known"), "bug");
+    ck_assert_ptr_nonnull(json_get(json_get(known, "discrepancy"), "examples"));
+}
+END_TEST
+
+START_TEST(a_result_that_its_o0_build_revokes_replays_with_that_build) {
+    cJSON *report = sample_report();
+    cJSON *discrepancy =
+        json_get(sample_result(report, SOME_CASE, "kernel/a", NEW_O3, "known"), "discrepancy");
+    sample_with(discrepancy, "{'replay': 'replay'}");
+    sample_result(report, SOME_CASE, "kernel/a", NEW_O0, "fail");
+    (void)sample_conclude(report, BUG_ENTRY "}");
+    ck_assert_str_eq(json_string(discrepancy, "replay"), "replay --build " NEW_O0);
+}
+END_TEST
+
 static Suite *verdict_suite(void) {
     Suite *suite = suite_create("verdict");
     TCase *tests = tcase_create("verdict");
@@ -273,6 +302,8 @@ static Suite *verdict_suite(void) {
     tcase_add_test(tests, a_disagreement_is_known_only_where_the_entry_puts_it);
     tcase_add_test(tests, concluding_twice_changes_nothing);
     tcase_add_loop_test(tests, blame_says_only_what_the_builds_show, 0, COUNT_OF(blames));
+    tcase_add_test(tests, a_known_result_that_disagrees_fails_and_is_known_again_once_it_agrees);
+    tcase_add_test(tests, a_result_that_its_o0_build_revokes_replays_with_that_build);
     suite_add_tcase(suite, tests);
     return suite;
 }

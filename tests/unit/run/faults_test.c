@@ -21,6 +21,7 @@ static const struct {
     {"write-after", 1, "fail fail fail", "wrote outside \\\"keys\\\""},
     {"write-before", 1, "fail fail fail", "wrote outside \\\"keys\\\""},
     {"write-after-workspace", 1, "fail fail fail", "wrote outside \\\"workspace\\\""},
+    {"write-then-decline", 1, "fail fail fail", "wrote outside \\\"keys\\\""},
     {"change-input", 1, "fail fail fail", "changed-input"},
     {"trust-workspace", 1, "fail fail fail", "\"verdict\": \"fail\""},
 };
@@ -65,6 +66,7 @@ START_TEST(an_interrupted_run_replaces_a_green_report_and_keeps_its_results) {
                   signals[_i].code);
     const cJSON *report = scratch_report();
     ck_assert_str_eq(json_string(report, "verdict"), "incomplete");
+    ck_assert(!cJSON_IsTrue(json_get(report, "finished")));
     ck_assert_str_eq(json_string(result_at(report, 0), "subject"), "test/hang");
     ck_assert_str_eq(json_string(result_at(report, 0), "status"), "pass");
 }
@@ -162,6 +164,22 @@ START_TEST(a_library_that_is_replaced_during_the_run_is_no_pass) {
 }
 END_TEST
 
+START_TEST(an_interrupted_whole_run_is_not_blamed_for_what_it_never_reached) {
+    ASSERT_STATUS(in_scratch(RUN
+                             "--build host & for try in $(seq 1000); do "
+                             "[ -s report.json.journal ] || sleep 0.02; done; kill $!; wait $!"),
+                  3);
+}
+END_TEST
+
+START_TEST(a_failure_that_differs_only_past_its_examples_is_worse) {
+    const char *run = RUN MISBEHAVING "--shape key/f32/random/n=64 --subject test/swap";
+    const char *diff = "\"$gpuconform\" diff old.json report.json";
+    ASSERT_STATUS(in_scratch("%s; mv report.json old.json; %s; %s", run, run, diff), 0);
+    ASSERT_STATUS(in_scratch("LAST_KEY=0 %s; %s", run, diff), 1);
+}
+END_TEST
+
 static Suite *faults_suite(void) {
     Suite *suite = suite_create("faults");
     TCase *tests = tcase_create("faults");
@@ -179,6 +197,8 @@ static Suite *faults_suite(void) {
     tcase_add_test(tests, the_format_1_saved_case_replays);
     tcase_add_test(tests, a_new_worker_never_runs_another_subject_in_place_of_the_one_asked_for);
     tcase_add_test(tests, a_library_that_is_replaced_during_the_run_is_no_pass);
+    tcase_add_test(tests, an_interrupted_whole_run_is_not_blamed_for_what_it_never_reached);
+    tcase_add_test(tests, a_failure_that_differs_only_past_its_examples_is_worse);
     suite_add_tcase(suite, tests);
     return suite;
 }

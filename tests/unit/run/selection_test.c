@@ -252,6 +252,42 @@ START_TEST(each_line_of_each_build_s_repro_has_one_result) {
 }
 END_TEST
 
+START_TEST(shards_of_other_libraries_or_known_lists_do_not_merge) {
+    const char *script =
+        "cp" TEST_LIBRARY("misbehaving") "a.so; cp a.so b.so; cp a.so c.so; echo >> c.so; "
+                                         "shard() { \"$gpuconform\" run" SIZES_6_7_8
+                                         "--subject test/right --no-bundled-known \"$@\"; }; "
+                                         "shard --shard 1/2 --report 1.json --subject-lib a.so && "
+                                         "shard --shard 2/2 --report 2.json --subject-lib";
+    const char *merge = "&& \"$gpuconform\" merge 1.json 2.json --report report.json";
+    ASSERT_STATUS(in_scratch("%s b.so %s --no-bundled-known", script, merge), 0);
+    ASSERT_CONTAINS(in_scratch("%s c.so %s --no-bundled-known", script, merge).err,
+                    "the libraries differ");
+    program_run run = in_scratch("%s b.so %s", script, merge);
+    ASSERT_STATUS(run, 2);
+    ASSERT_CONTAINS(run.err, "other known lists");
+}
+END_TEST
+
+START_TEST(a_suite_line_that_no_subject_takes_is_no_pass) {
+    static const char script[] = MAKE_BUILDS
+        "%s; echo '{\"format\": 1, \"cases\": [" KEY_LINE ", \"subjects\": \"test/right\"}, "
+        "{\"operation\": \"sort\", \"type\": \"f32\", \"input\": \"random\", \"n\": 8%s}]}' > "
+        "suite.json; " RUN "--builds-dir builds --build '*' --suite suite.json";
+    const char *narrowed =
+        "build host host; sed -i "
+        "'s/\"errors\"/\"left_out\":[{\"name\":\"x\",\"reason\":\"KERNEL_GROUPS\"}],&/' "
+        "builds/host/build.json";
+    ASSERT_STATUS(in_scratch(script, "build host host", ""), 0);
+    ASSERT_STATUS(in_scratch(script, "build host host",
+                             ", \"subjects\": \"test/swap\", \"expect\": \"fail\""),
+                  3);
+    ASSERT_STATUS(in_scratch(script, narrowed, ""), 3);
+    ASSERT_STATUS(in_scratch(script, FAKE_GPU "rm -r builds; build 12.4.131 sm_90", ""), 3);
+    ASSERT_CONTAINS(file_text(scratch_path("report.json")), "item 2: no subject takes any");
+}
+END_TEST
+
 static Suite *selection_suite(void) {
     Suite *suite = suite_create("selection");
     TCase *tests = tcase_create("selection");
@@ -273,6 +309,8 @@ static Suite *selection_suite(void) {
     tcase_add_test(tests, a_replay_command_finds_a_build_in_another_folder);
     tcase_add_test(tests, a_run_without_guards_does_not_stand_in_for_one_with_them);
     tcase_add_test(tests, each_line_of_each_build_s_repro_has_one_result);
+    tcase_add_test(tests, shards_of_other_libraries_or_known_lists_do_not_merge);
+    tcase_add_test(tests, a_suite_line_that_no_subject_takes_is_no_pass);
     suite_add_tcase(suite, tests);
     return suite;
 }

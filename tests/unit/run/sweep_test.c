@@ -103,6 +103,29 @@ START_TEST(any_one_bit_of_any_word_changes_the_digest) {
 }
 END_TEST
 
+START_TEST(a_crash_met_while_shrinking_a_known_result_is_a_result) {
+    write_known_list();
+    const char *run = "\"$gpuconform\" run --report report.json" MISBEHAVING
+                      "--shape key/f32/random/n=8 --known known.json";
+    ASSERT_STATUS(in_scratch("%s --subject test/swap", run), 0);
+    ASSERT_STATUS(in_scratch("%s --subject test/swap-and-abort", run), 1);
+    ck_assert_str_eq(statuses(scratch_report()), "known crash");
+}
+END_TEST
+
+START_TEST(a_signature_on_a_misspelt_array_says_so) {
+    write_known_list();
+    ASSERT_STATUS(
+        in_scratch(
+            "sed -i s/input/inptu/ known.json; " RUN MISBEHAVING
+            "--shape key/f32/random/n=8 --known known.json --subject test/swap --no-bundled-known"),
+        1);
+    const cJSON *discrepancy = json_get(result_at(scratch_report(), 0), "discrepancy");
+    ASSERT_CONTAINS(json_string(discrepancy, "message"), "\"inptu\", which is no input");
+    ASSERT_CONTAINS(json_string(discrepancy, "replay"), "--known known.json --no-bundled-known");
+}
+END_TEST
+
 static Suite *sweeps_suite(void) {
     Suite *suite = suite_create("sweeps");
     TCase *tests = tcase_create("sweeps");
@@ -114,6 +137,8 @@ static Suite *sweeps_suite(void) {
     tcase_add_test(tests, a_search_from_a_known_result_keeps_a_fault_that_no_entry_explains);
     tcase_add_test(tests, a_digest_that_ignores_its_words_fails_its_proof);
     tcase_add_test(tests, any_one_bit_of_any_word_changes_the_digest);
+    tcase_add_test(tests, a_crash_met_while_shrinking_a_known_result_is_a_result);
+    tcase_add_test(tests, a_signature_on_a_misspelt_array_says_so);
     suite_add_tcase(suite, tests);
     return suite;
 }
