@@ -77,9 +77,11 @@ static const char *idleness_of(const session *run, const suite_line *line) {
     if (due && !any_subject_matches(&run->field, &line->subjects)) {
         return "no subject matches \"subjects\"";
     }
+    /* A line for certain subjects may rightly wait on a toolchain or a profile that has them. */
+    const bool for_any = line->subjects.count == 0 && !line->uses_thresholds;
+    const bool missed = line->expect != NULL || (due && for_any) || lacks_groups(&run->field);
     const bool filtered = asked->cases.count + asked->subjects.count > 0;
-    return !filtered && (due || lacks_groups(&run->field)) ? "no subject takes any of its cases"
-                                                           : NULL;
+    return missed && !filtered ? "no subject takes any of its cases" : NULL;
 }
 
 static void note_idle_lines(session *run, const suite *read, const char *path) {
