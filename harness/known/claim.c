@@ -171,8 +171,8 @@ bool claim_read(claim *made, const cJSON *object, problem *why) {
            problem_within(why, "signature");
 }
 
-bool claim_covers(const claim *row, const char *subject, const char *case_id) {
-    if (!globs_admit(&row->names, subject)) {
+bool claim_covers(const claim *row, const char *subject_name, const char *case_id) {
+    if (!globs_admit(&row->names, subject_name)) {
         return false;
     }
     if (case_id == NULL) {

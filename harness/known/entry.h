@@ -85,7 +85,7 @@ const char *entry_kind_name(entry_kind kind);
 const claim *entry_claim(const known_entry *entry, const suspect *who, const char *case_id);
 
 bool claim_read(claim *made, const cJSON *object, problem *why);
-bool claim_covers(const claim *row, const char *subject, const char *case_id);
+bool claim_covers(const claim *row, const char *subject_name, const char *case_id);
 
 /* Lays an object's "seen" and "fixed" over the entry's records. */
 bool records_read(known_entry *entry, const cJSON *object, problem *why);

@@ -152,7 +152,9 @@ def test_a_known_fault_does_not_hide_paths_that_disagree(
             contract="order=undocumented outputs=values ties=any",
         )
         def mine(input, n):
-            values = np.sort(input, kind="stable") if {negative_nans_last} else right(input, n)[0][:, ::-1]
+            values = right(input, n)[0][:, ::-1]
+            if {negative_nans_last}:
+                values = np.sort(input, kind="stable")
             return np.where(np.isnan(values), np.float32("nan"), values)
     """
     shapes = [word for n in (40, 60) for word in ("--shape", f"sort/f32/specials/n={n},rows=8")]
