@@ -29,12 +29,18 @@ static double wrong_share(const result_row *row) {
     return json_number(repeats, "wrong", 1) / json_number(repeats, "runs", 1);
 }
 
-/* What a dying subject printed follows a semicolon, and may hold addresses. */
+/* A reason's cause comes before any place, and before what the subject printed. */
+static size_t cause_length(const char *reason) {
+    const char *place = strstr(reason, " at ");
+    const size_t length = strcspn(reason, ";");
+    return place != NULL && place < reason + length ? (size_t)(place - reason) : length;
+}
+
 static bool same_crash(const result_row *old, const result_row *new) {
     const char *before = json_string(old->json, "reason");
     const char *after = json_string(new->json, "reason");
-    const size_t length = strcspn(before, ";");
-    return length == strcspn(after, ";") && strncmp(before, after, length) == 0;
+    const size_t length = cause_length(before);
+    return length == cause_length(after) && strncmp(before, after, length) == 0;
 }
 
 static bool same_bits(const cJSON *before, const cJSON *after) {
@@ -120,7 +126,8 @@ static void compare_old_row(diff *work, result_row *old) {
             missing = missing || match(&work->old.table, old, &work->new.table, build) == NULL;
         }
     }
-    if ((paired && !missing) || old->status == STATUS_NOT_RUN) {
+    if ((paired && !missing) || old->status == STATUS_NOT_RUN ||
+        cJSON_IsTrue(json_get(old->json, "follow_up"))) {
         return;
     }
     /* A result about a whole library goes away when the library builds and runs. */

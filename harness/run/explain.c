@@ -3,13 +3,14 @@
 
 #include <stdlib.h>
 
-void trial_find_signatures(trial *attempt, const known_list *known) {
+void trial_find_signatures(trial *attempt, const known_list *known, const char *case_id) {
     const entrant *who = attempt->who;
     const build *record = &who->station->record;
     const suspect accused = {who->declared.name, who->declared.release, who->users_own,
                              record->toolchain,  record->arch,          record->level};
-    attempt->signature_count =
-        known_signatures(known, &accused, attempt->shape->id, attempt->signatures, MAX_SIGNATURES);
+    const size_t had = attempt->signature_count;
+    attempt->signature_count +=
+        known_signatures(known, &accused, case_id, attempt->signatures + had, MAX_SIGNATURES - had);
 }
 
 void judge_afresh(const evidence *seen, finding *found) {

@@ -12,7 +12,8 @@ enum { MAX_SHRUNK_SUBJECTS = 8, SEARCH_SHARE = 4 }; /* a search gets this many s
 typedef struct prober {
     lane runner;
     entrant *who;
-    session *green; /* set while nothing has failed the subject */
+    session *green;          /* set while nothing has failed the subject */
+    const test_case *origin; /* the case that is being shrunk */
 } prober;
 
 static pairing *pairing_of(const job *work, const entrant *who) {
@@ -39,13 +40,15 @@ static pairing *pairing_on(const session *run, const char *id, const entrant *wh
 static void keep_failure(session *run, entrant *who, const test_case *shape,
                          const array_set *inputs, const outcome *result) {
     pairing *pair = pairing_on(run, shape->id, who);
+    const job about = {.shape = *shape,
+                       .follow_up = pair == NULL || json_get(pair->result, "follow_up") != NULL};
     if (pair == NULL) {
         job *work = session_add_job(run, shape);
         job_add_pairing(work, who, (demand){.repeats = 1});
         pair = work->pairings;
     }
     cJSON_Delete(pair->result);
-    pair->result = result_to_json(run, &(job){.shape = *shape}, who, result);
+    pair->result = result_to_json(run, &about, who, result);
     cJSON *discrepancy = json_get(pair->result, "discrepancy");
     char *saved = inputs != NULL && discrepancy != NULL
                       ? save_inputs(run, shape, who->declared.name, inputs)
@@ -66,7 +69,7 @@ static status attempt_case(const probe *self, const test_case *shape, const arra
     outcome result = {.value = STATUS_NOT_RUN};
     if (!interrupted()) {
         try_alone(&state->runner, state->who, shape, inputs,
-                  state->green != NULL ? state->green->known : NULL, &result);
+                  state->green != NULL ? state->green->known : NULL, state->origin, &result);
     }
     if (state->green != NULL && status_fails(result.value)) {
         keep_failure(state->green, state->who, shape, inputs, &result);
@@ -89,6 +92,7 @@ static void run_one_more(session *run, prober *state, const char *id) {
     problem why;
     if (case_parse(&shape, id, &why)) {
         job *work = session_add_job(run, &shape);
+        work->follow_up = true;
         job_add_pairing(work, state->who, (demand){.repeats = run->asked.repeats});
         job_run(run, work, &state->runner);
     }
@@ -128,6 +132,7 @@ static void shrink_result(session *run, const job *work, const pairing *pair) {
     prober state;
     const probe tester = probe_for(run, pair->who, &state);
     const status before = result_status(pair->result);
+    state.origin = shape;
     state.green = before == STATUS_KNOWN ? run : NULL;
     array_set inputs = {0};
     array_set smallest_inputs = {0};
@@ -162,7 +167,7 @@ static void shrink_result(session *run, const job *work, const pairing *pair) {
 
 static bool has_exact_signature(const session *run, const job *work, entrant *who) {
     trial attempt = {.who = who, .shape = &work->shape};
-    trial_find_signatures(&attempt, run->known);
+    trial_find_signatures(&attempt, run->known, work->shape.id);
     bool exact = false;
     for (size_t i = 0; i < attempt.signature_count; i++) {
         exact = exact || attempt.signatures[i]->kind == SIGNATURE_EXACT;

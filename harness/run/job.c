@@ -65,10 +65,13 @@ static void attempt_with(const trial *attempt, materials *made, outcome *result)
 }
 
 void try_alone(lane *runner, entrant *who, const test_case *shape, const array_set *inputs,
-               const known_list *known, outcome *result) {
+               const known_list *known, const test_case *origin, outcome *result) {
     materials made = materials_for(runner, shape, inputs);
     trial attempt = {runner, who, shape, .repeats = 1};
-    trial_find_signatures(&attempt, known);
+    trial_find_signatures(&attempt, known, shape->id);
+    if (origin != NULL) {
+        trial_find_signatures(&attempt, known, origin->id);
+    }
     attempt_with(&attempt, &made, result);
     lane_trim(runner, who);
     materials_free(&made);
@@ -128,7 +131,7 @@ static void run_pairing(session *run, lane *runner, const pairing *pair, materia
         *result = (outcome){.value = STATUS_SKIP, .reason = {"too slow without a GPU"}};
         return;
     }
-    trial_find_signatures(&attempt, run->known);
+    trial_find_signatures(&attempt, run->known, made->shape->id);
     attempt_with(&attempt, made, result);
     if (run->asked.planted && status_fails(result->value)) {
         settle_catch(attempt, made, result);

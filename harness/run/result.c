@@ -166,6 +166,9 @@ cJSON *result_to_json(const session *run, const job *work, const entrant *who,
     json_set_string(object, "status", status_name(result->value));
     add_if_set(object, "expect", work->expect);
     add_if_set(object, "suite", work->suite_name);
+    if (work->follow_up) {
+        cJSON_AddBoolToObject(object, "follow_up", true);
+    }
     add_if_set(object, "path", result->path);
     add_if_set(object, "reason", result->reason.text);
     add_if_set(object, "wants", result->wants_gpu ? "gpu" : NULL);

@@ -22,6 +22,7 @@ typedef struct job {
     pairing *pairings;      /* those of one build are together */
     size_t pairing_count;
     bool swept;
+    bool follow_up;  /* a search or a shrink added it */
     uint64_t memory; /* about how much it needs while it runs */
     uint64_t cost;
     bool started;
@@ -81,8 +82,9 @@ size_t job_build_start(const job *work, size_t position);
 /* Runs a job's pairings on one lane. */
 void job_run(session *run, job *work, lane *runner);
 
-/* Runs a subject outside any job, as `probe` describes. `known` may be NULL. */
+/* Runs a subject outside any job, as `probe` describes. `known` may be NULL. So may `origin`, a
+ * case whose signatures explain this one too. */
 void try_alone(lane *runner, entrant *who, const test_case *shape, const array_set *inputs,
-               const known_list *known, outcome *result);
+               const known_list *known, const test_case *origin, outcome *result);
 
 #endif

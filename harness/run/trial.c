@@ -131,13 +131,15 @@ status finding_status(const finding *found) {
 }
 
 /* The entry that explains a wrong answer, or NULL. An entry excuses its own fault alone, so the
- * finding takes on the rules that the rest of the answer follows. */
+ * finding takes on the rules that the rest of the answer follows, unless the fault lies in that
+ * choice. */
 static const char *explain(const trial *attempt, const evidence *seen, finding *found) {
     for (size_t i = 0; i < attempt->signature_count; i++) {
         finding granted;
         if (signature_explains(attempt->signatures[i], seen, &granted)) {
-            found->fits = granted.open_rules != 0 ? granted.fits : found->fits;
-            found->open_rules = granted.open_rules;
+            const bool same_choice = granted.open_rules == found->open_rules;
+            found->open_rules = same_choice ? found->open_rules : 0;
+            found->fits = found->open_rules != 0 ? granted.fits : found->fits;
             return attempt->signatures[i]->entry;
         }
         signature_note_absent_array(attempt->signatures[i], seen, found);

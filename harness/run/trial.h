@@ -38,8 +38,8 @@ typedef struct outcome {
     double seconds;
 } outcome;
 
-/* Fills in `signatures`. `known` may be NULL. */
-void trial_find_signatures(trial *attempt, const known_list *known);
+/* Adds the signatures that the list has for this subject on a case. `known` may be NULL. */
+void trial_find_signatures(trial *attempt, const known_list *known, const char *case_id);
 
 /* `memo` is as in `evidence`. */
 void trial_run(const trial *attempt, const array_set *inputs, void **memo, outcome *result);

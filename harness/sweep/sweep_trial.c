@@ -225,25 +225,49 @@ static bool judge_needed(sweeping *state) {
     return true;
 }
 
+static void refute_signatures(sweeping *state) {
+    for (size_t i = 0; i < MAX_SIGNATURES; i++) {
+        state->refuted[i] = true;
+    }
+}
+
+/* The digests stay zero when a subject declines before it has the buffers. */
+static void inspect_declined(sweeping *state) {
+    const sweep *plan = &state->span->plan;
+    size_t granules = state->span->chunk_granules;
+    for (size_t i = 0; i < plan->input_count * granules; i++) {
+        if (i / granules != state->modelled && state->digests[i] != 0 &&
+            state->digests[i] != state->clean_digest) {
+            state->result->found.wrong++;
+            finding_name(&state->result->found, "changed-input", "it changed its input \"%s\"",
+                         plan->input_names[i / granules]);
+            refute_signatures(state);
+        }
+    }
+}
+
 static bool run_chunk(sweeping *state) {
     size_t granules = state->span->chunk_granules;
-    reply answer;
+    reply answer = {0};
     state->asked.kind = REQUEST_CHUNK;
     state->asked.first_chunk = state->chunk_start == 0;
     state->asked.last_chunk = state->chunk_start + granules == state->span->granule_count;
     state->asked.first_word = span_first_word(state->span, state->chunk_start);
     size_t digest_bytes = state->asked.array_count * granules * sizeof(uint64_t);
     memset(arena_bytes(state), 0, digest_bytes); /* the last subject's must not pass for these */
-    if (!trial_ask(state->attempt, state->child, &state->asked, &answer, state->result)) {
+    bool done = trial_ask(state->attempt, state->child, &state->asked, &answer, state->result);
+    if (!done && answer.outcome != GPUCONFORM_DECLINED) {
         return false;
     }
     memcpy(state->digests, arena_bytes(state), digest_bytes);
     finding_add_output(&state->result->found, state->digests, digest_bytes);
     if (answer.overrun[0] != '\0') {
         finding_overrun(&state->result->found, answer.overrun);
-        for (size_t i = 0; i < MAX_SIGNATURES; i++) {
-            state->refuted[i] = true;
-        }
+        refute_signatures(state);
+    }
+    if (!done) {
+        inspect_declined(state);
+        return false;
     }
     /* One draw for each run of chunks picks the chunk and the granule in it. */
     size_t chunk = state->chunk_start / granules;

@@ -210,7 +210,8 @@ static bool serve_chunk(errand *job) {
         job->memory->fill(job->buffers[i].data, &asked->arrays[i].before, asked->first_word,
                           granules);
     }
-    if (!run_subject(job)) {
+    bool done = run_subject(job);
+    if (!came_back(job)) {
         return false;
     }
     for (size_t i = 0; i < asked->array_count; i++) {
@@ -218,10 +219,10 @@ static bool serve_chunk(errand *job) {
                             &asked->arrays[i].reference, asked->first_word, granules);
     }
     job->memory->download(job->shared, job->held->digests.start, asked->array_count * row);
-    for (size_t i = 0; i < asked->array_count && asked->last_chunk; i++) {
+    for (size_t i = 0; i < asked->array_count && (asked->last_chunk || !done); i++) {
         check_guards(job, job->buffers[i].data, asked->arrays[i].bytes, job->buffers[i].name);
     }
-    return true;
+    return done;
 }
 
 static bool serve_errand(errand *job, const gpuconform_subject *declared) {

@@ -122,7 +122,7 @@ static bool guard_holds(size_t start, size_t end) {
 }
 
 /* Inputs come back too, so that the harness sees any change to them. */
-static int copy_out(gpuconform_call *call, const placement *places, size_t total) {
+static int copy_out(gpuconform_call *call, const placement *places, size_t total, int outcome) {
     size_t end = 0;
     bool guarded = true;
     for (uint32_t i = 0; i < call->buffer_count; i++) {
@@ -133,7 +133,7 @@ static int copy_out(gpuconform_call *call, const placement *places, size_t total
         end = places[i].start + places[i].bytes;
     }
     return guarded && guard_holds(end, total)
-               ? GPUCONFORM_DONE
+               ? outcome
                : gpuconform_say(call, GPUCONFORM_ERROR, "it wrote outside its arrays");
 }
 
@@ -164,7 +164,8 @@ static int forward(gpuconform_call *call) {
     int outcome = (int)strtol(next_field(&rest), NULL, 10);
     gpuconform_say(call, outcome, next_field(&rest));
     free(reply);
-    return outcome == GPUCONFORM_DONE ? copy_out(call, places, total) : outcome;
+    bool came_back = outcome == GPUCONFORM_DONE || outcome == GPUCONFORM_DECLINED;
+    return came_back ? copy_out(call, places, total, outcome) : outcome;
 }
 
 /* The subject keeps the line. */

@@ -46,6 +46,7 @@ def test_the_example_passes_from_the_command_line_and_under_pytest(tmp_path: Pat
         ("return None", "fail", "unwritten"),
         ("answer = right(input, k); input[0] = 0; return answer", "fail", "input"),
         ("raise gpuconform.Declined('not\\nfifty')", "skip", "not fifty"),
+        ("input[0] = 0; raise gpuconform.Declined('late')", "fail", "input"),
         ("raise gpuconform.Unavailable('no licence')", "not-run", "no licence"),
     ],
 )

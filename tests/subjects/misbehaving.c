@@ -95,8 +95,8 @@ static int transform(gpuconform_call *call) {
         keys[i] = key_of(input[swaps && count % 2 == 0 ? i ^ 1 : i]);
     }
     spoil(call, input, keys, count);
-    if (named(call, "write-then-decline")) {
-        keys[count] = 0;
+    if (strstr(call->subject->name, "-then-decline") != NULL) {
+        *(named(call, "write-then-decline") ? &keys[count] : input) ^= 1;
         return gpuconform_say(call, GPUCONFORM_DECLINED, "on second thoughts");
     }
     return count == BAD_SIZE ? upset_process(call) : GPUCONFORM_DONE;
@@ -124,6 +124,7 @@ static const gpuconform_subject subjects[] = {
     ON_HOST("write-before"),
     ON_HOST("write-after-workspace"),
     ON_HOST("write-then-decline"),
+    ON_HOST("change-then-decline"),
     ON_HOST("change-input"),
     ON_HOST("trust-workspace"),
     SUBJECT("zeroed-workspace", GPUCONFORM_HOST, "workspace=zeroed"),

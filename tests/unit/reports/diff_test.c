@@ -168,6 +168,16 @@ START_TEST(a_pass_under_another_contract_is_in_doubt) {
 }
 END_TEST
 
+START_TEST(a_crash_that_only_moved_and_a_follow_up_that_is_gone_are_not_worse) {
+    cJSON *old = side(OLD_O3, "crash");
+    cJSON *new = side(NEW_O3, "crash");
+    sample_with(second_result(old), "{'reason': 'KeyError at a.py:3: 0x10', 'follow_up': true}");
+    sample_with(second_result(new), "{'reason': 'KeyError at a.py:14: 0x20'}");
+    ASSERT_STATUS(compare(old, new, NULL), EXIT_HOLDS);
+    ASSERT_STATUS(compare(old, side(NEW_O3, NULL), NULL), EXIT_HOLDS);
+}
+END_TEST
+
 static Suite *diff_suite(void) {
     Suite *suite = suite_create("diff");
     TCase *tests = tcase_create("diff");
@@ -182,6 +192,7 @@ static Suite *diff_suite(void) {
     tcase_add_test(tests, from_and_to_choose_two_toolchains_of_one_report);
     tcase_add_test(tests, a_failure_is_new_if_it_comes_more_often_or_crashes_otherwise);
     tcase_add_test(tests, a_pass_under_another_contract_is_in_doubt);
+    tcase_add_test(tests, a_crash_that_only_moved_and_a_follow_up_that_is_gone_are_not_worse);
     suite_add_tcase(suite, tests);
     return suite;
 }

@@ -107,9 +107,14 @@ START_TEST(a_crash_met_while_shrinking_a_known_result_is_a_result) {
     write_known_list();
     const char *run = "\"$gpuconform\" run --report report.json" MISBEHAVING
                       "--shape key/f32/random/n=8 --known known.json";
-    ASSERT_STATUS(in_scratch("%s --subject test/swap", run), 0);
+    ASSERT_STATUS(
+        in_scratch(
+            "sed -i 's|\"signature|\"cases\": \"*=8\", &|' known.json; %s --subject test/swap",
+            run),
+        0);
     ASSERT_STATUS(in_scratch("%s --subject test/swap-and-abort", run), 1);
     ck_assert_str_eq(statuses(scratch_report()), "known crash");
+    ck_assert(cJSON_IsTrue(json_get(result_at(scratch_report(), 1), "follow_up")));
 }
 END_TEST
 
@@ -126,6 +131,12 @@ START_TEST(a_signature_on_a_misspelt_array_says_so) {
 }
 END_TEST
 
+START_TEST(a_sweep_that_is_declined_late_must_leave_its_buffers_in_order) {
+    in_scratch(RUN MISBEHAVING SWEEP "--subject test/decline --subject 'test/*-then-decline'");
+    ck_assert_str_eq(statuses(scratch_report()), "skip fail fail");
+}
+END_TEST
+
 static Suite *sweeps_suite(void) {
     Suite *suite = suite_create("sweeps");
     TCase *tests = tcase_create("sweeps");
@@ -139,6 +150,7 @@ static Suite *sweeps_suite(void) {
     tcase_add_test(tests, any_one_bit_of_any_word_changes_the_digest);
     tcase_add_test(tests, a_crash_met_while_shrinking_a_known_result_is_a_result);
     tcase_add_test(tests, a_signature_on_a_misspelt_array_says_so);
+    tcase_add_test(tests, a_sweep_that_is_declined_late_must_leave_its_buffers_in_order);
     suite_add_tcase(suite, tests);
     return suite;
 }
