@@ -1,4 +1,5 @@
 /* The table of miscompiles by version, from the states that a report gives its entries. */
+#include "harness/builds/build.h"
 #include "harness/known/entry.h"
 #include "harness/render/render.h"
 
@@ -11,24 +12,20 @@ bool has_miscompile_table(const result_table *table) {
                                                          entry_kind_name(ENTRY_MISCOMPILE)) != NULL;
 }
 
-static const char *state_in(const cJSON *entry, const build_facts *build) {
-    return json_string(json_member_with(json_get(entry, "states"), "build", build->id), "state");
+static const char *state_in(const cJSON *entry, const build_facts *facts) {
+    return json_string(json_member_with(json_get(entry, "states"), "build", facts->id), "state");
 }
 
 static bool is_wrong(const char *state) {
     return same_string(state, "present") || same_string(state, "back");
 }
 
-/* A further build that holds a few repros alone was never meant to speak of the others. */
-static bool made_for_others(const result_table *table, const build_facts *build,
-                            const cJSON *entry) {
-    const cJSON *about = json_member_with(json_get(table->report, "builds"), "id", build->id);
-    const cJSON *binaries = json_get(about, "binaries");
+/* A build that leaves the repro to `full` was never meant to speak of it. */
+static bool left_to_full(const build_facts *facts, const cJSON *entry) {
     char program[PHRASE_SIZE];
     format_into(program, sizeof program, "repros/%s", json_string(entry, "id"));
-    return cJSON_GetArraySize(binaries) > 0 && cJSON_GetArraySize(json_get(about, "errors")) == 0 &&
-           json_member_with(binaries, "kind", "library") == NULL &&
-           json_member_with(binaries, "file", program) == NULL;
+    return omission_of(json_member_with(json_get(facts->json, "left_out"), "name", program)) ==
+           OMITTED_BY_PROFILE;
 }
 
 version_cell miscompile_cell(const result_table *table, const cJSON *entry, const char *version) {
@@ -37,21 +34,21 @@ version_cell miscompile_cell(const result_table *table, const cJSON *entry, cons
     bool fixed = false;
     name_table wrong = {0};
     for (size_t i = 0; i < table->build_ids.count; i++) {
-        const build_facts *build = &table->builds[i];
-        const char *state = state_in(entry, build);
+        const build_facts *facts = &table->builds[i];
+        const char *state = state_in(entry, facts);
         /* -O0 is right for most entries, and so says nothing about the version. */
-        if (build->level <= 0) {
+        if (facts->level <= 0) {
             continue;
         }
-        if (!same_string(build->toolchain, version)) {
-            fixed = fixed || (is_wrong(state) && compare_versions(build->toolchain, version) < 0);
+        if (!same_string(facts->toolchain, version)) {
+            fixed = fixed || (is_wrong(state) && compare_versions(facts->toolchain, version) < 0);
             continue;
         }
-        builds += *state != '\0' || !made_for_others(table, build, entry);
+        builds += *state != '\0' || !left_to_full(facts, entry);
         fixed = fixed || same_string(state, "fixed");
         if (is_wrong(state)) {
             char name[PHRASE_SIZE];
-            format_into(name, sizeof name, "%s -O%d", build->arch, build->level);
+            format_into(name, sizeof name, "%s -O%d", facts->arch, facts->level);
             (void)names_add(&wrong, name);
         } else {
             right += *state != '\0';

@@ -70,6 +70,24 @@ START_TEST(the_table_of_miscompiles_says_only_what_ran) {
 }
 END_TEST
 
+static const char *const omissions[][2] = {
+    {"{'left_out': [{'name': 'repros/bug', 'reason': 'built for sm_90a only with PROFILE=full'}]}",
+     "| 13.0.88 | right |"},
+    {"{'left_out': [{'name': 'repros/bug', 'reason': 'not in KERNEL_GROUPS'}]}",
+     "| 13.0.88 | right in 1 of 2 builds |"},
+    {"{'left_out': []}", "| 13.0.88 | right in 1 of 2 builds |"},
+};
+
+START_TEST(a_build_without_the_repro_counts_unless_it_leaves_that_to_full) {
+    static const char further[] = "13.0.88-sm_90a-O3";
+    cJSON *report = sample_report();
+    sample_result(report, REPRO_CASE, "repro/bug/line", NEW_O3, "pass");
+    sample_result(report, REPRO_CASE, "repro/other/line", further, "pass");
+    sample_with(cJSON_GetArrayItem(json_get(report, "builds"), 1), omissions[_i][0]);
+    ASSERT_CONTAINS(rendered(report, "--miscompiles"), omissions[_i][1]);
+}
+END_TEST
+
 START_TEST(the_page_draws_the_boundary_and_marks_the_wrong_bits) {
     cJSON *report = sample_report();
     sample_with(sample_result(report, "topk/f32/a/n=1023,k=1", "topk/a", NEW_O3, "pass"),
@@ -101,6 +119,8 @@ static Suite *render_suite(void) {
     tcase_add_test(tests, junit_counts_every_result_and_the_verdict);
     tcase_add_test(tests, junit_of_an_empty_run_is_not_green);
     tcase_add_test(tests, the_table_of_miscompiles_says_only_what_ran);
+    tcase_add_loop_test(tests, a_build_without_the_repro_counts_unless_it_leaves_that_to_full, 0,
+                        COUNT_OF(omissions));
     tcase_add_test(tests, the_page_draws_the_boundary_and_marks_the_wrong_bits);
     tcase_set_timeout(tests, 120);
     tcase_add_test(tests, the_readme_holds_the_table_of_the_published_matrix);
