@@ -2,6 +2,7 @@
  * compilation, so the servers that hold them are kept, and lent to one thread at a time. */
 #include "harness/base/memory.h"
 #include "harness/base/system.h"
+#include "harness/base/time_limit.h"
 #include "harness/base/tree.h"
 #include "harness/compilers/kinds.h"
 #include "harness/compilers/process.h"
@@ -49,7 +50,8 @@ void compiler_choose_gpu(int ordinal) {
     pool.gpu = ordinal;
 }
 
-static talk transfer(const server *child, void *bytes, size_t size, bool sending, double deadline) {
+static talk transfer(const server *child, void *bytes, size_t size, bool sending,
+                     time_limit *limit) {
     for (size_t done = 0; done < size;) {
         struct pollfd watched = {.fd = child->socket, .events = sending ? POLLOUT : POLLIN};
         (void)poll(&watched, 1, POLL_MILLISECONDS);
@@ -61,7 +63,7 @@ static talk transfer(const server *child, void *bytes, size_t size, bool sending
             done += (size_t)moved;
         } else if (moved == 0 || (errno != EAGAIN && errno != EINTR)) {
             return TALK_CLOSED;
-        } else if (monotonic_seconds() > deadline) {
+        } else if (time_limit_passed(limit)) {
             return TALK_LATE;
         }
     }
@@ -117,8 +119,8 @@ static bool start_server(const char *path, server *child, compiler *described, p
         return problem_set(why, "cannot start a process for %s: %s", path, strerror(error));
     }
     server_greeting greeting;
-    talk heard =
-        transfer(child, &greeting, sizeof greeting, false, monotonic_seconds() + START_SECONDS);
+    time_limit limit = time_limit_begin(START_SECONDS);
+    talk heard = transfer(child, &greeting, sizeof greeting, false, &limit);
     if (heard != TALK_DONE || !greeting.loaded) {
         end_server(child);
         return problem_set(why, "%s: %s", path,
@@ -194,19 +196,18 @@ bool library_identify(compiler *found, problem *why) {
 
 static talk converse(const server *child, server_request *asked, const char *text,
                      compile_result *result) {
-    double deadline = monotonic_seconds() + asked->seconds * CLOCK_SECONDS_PER_CPU_SECOND;
+    time_limit limit = time_limit_begin(asked->seconds * CLOCK_SECONDS_PER_CPU_SECOND);
     server_reply reply = {0};
-    talk state = transfer(child, asked, sizeof *asked, true, deadline);
-    state = state != TALK_DONE ? state : transfer(child, (char *)text, asked->size, true, deadline);
-    state = state != TALK_DONE ? state : transfer(child, &reply, sizeof reply, false, deadline);
+    talk state = transfer(child, asked, sizeof *asked, true, &limit);
+    state = state != TALK_DONE ? state : transfer(child, (char *)text, asked->size, true, &limit);
+    state = state != TALK_DONE ? state : transfer(child, &reply, sizeof reply, false, &limit);
     if (state != TALK_DONE || reply.size > MAX_MODULE_SIZE || reply.log_size > MAX_MODULE_SIZE) {
         return state != TALK_DONE ? state : TALK_CLOSED;
     }
     *result = (compile_result){reply.outcome, allocate(reply.size + 1, 1), reply.size,
                                allocate(reply.log_size + 1, 1), reply.cpu_seconds};
-    state = transfer(child, result->bytes, reply.size, false, deadline);
-    return state != TALK_DONE ? state
-                              : transfer(child, result->log, reply.log_size, false, deadline);
+    state = transfer(child, result->bytes, reply.size, false, &limit);
+    return state != TALK_DONE ? state : transfer(child, result->log, reply.log_size, false, &limit);
 }
 
 static void ask(server *child, const compile_request *request, const string_list *flags,

@@ -4,6 +4,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/system.h"
+#include "harness/base/time_limit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,12 +116,12 @@ static void enforce_cpu_limit(pid_t child, double seconds) {
     }
 }
 
-/* False if the output has not ended by the deadline. */
-static bool read_log(int descriptor, pid_t child, double cpu_seconds, double deadline,
+/* False if the output has not ended in time. */
+static bool read_log(int descriptor, pid_t child, double cpu_seconds, time_limit *wait,
                      compile_result *result) {
     size_t size = 0;
     struct pollfd waiting = {.fd = descriptor, .events = POLLIN};
-    while (monotonic_seconds() < deadline) {
+    while (!time_limit_passed(wait)) {
         if (poll(&waiting, 1, POLL_MILLISECONDS) <= 0) {
             enforce_cpu_limit(child, cpu_seconds);
             continue;
@@ -141,8 +142,8 @@ static bool read_log(int descriptor, pid_t child, double cpu_seconds, double dea
 }
 
 /* A process closes its output just before it ends, so the first pauses are short. */
-static bool ends_by(pid_t child, double deadline) {
-    for (useconds_t pause = 20; monotonic_seconds() < deadline; pause += pause < 5000 ? pause : 0) {
+static bool ends_in_time(pid_t child, time_limit *wait) {
+    for (useconds_t pause = 20; !time_limit_passed(wait); pause += pause < 5000 ? pause : 0) {
         siginfo_t about = {0};
         if (waitid(P_PID, (id_t)child, &about, WEXITED | WNOHANG | WNOWAIT) != 0 ||
             about.si_pid != 0) {
@@ -175,8 +176,8 @@ void process_run(const string_list *words, const char *folder, double seconds,
         return;
     }
     limit(child, seconds);
-    double deadline = monotonic_seconds() + seconds * CLOCK_SECONDS_PER_CPU_SECOND;
-    bool ended = read_log(ends[0], child, seconds, deadline, result) && ends_by(child, deadline);
+    time_limit wait = time_limit_begin(seconds * CLOCK_SECONDS_PER_CPU_SECOND);
+    bool ended = read_log(ends[0], child, seconds, &wait, result) && ends_in_time(child, &wait);
     close(ends[0]);
     if (!ended) {
         (void)kill(-child, SIGKILL);

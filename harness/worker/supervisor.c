@@ -3,6 +3,7 @@
 
 #include "harness/base/memory.h"
 #include "harness/base/system.h"
+#include "harness/base/time_limit.h"
 #include "harness/core/device.h"
 #include "harness/worker/gpu_turn.h"
 #include "harness/worker/spawn.h"
@@ -42,8 +43,8 @@ static bool has_ended(const worker *child, siginfo_t *ending) {
 }
 
 static void await_end(worker *child, double seconds, siginfo_t *ending) {
-    double deadline = monotonic_seconds() + seconds;
-    while (!has_ended(child, ending) && monotonic_seconds() < deadline) {
+    time_limit limit = time_limit_begin(seconds);
+    while (!has_ended(child, ending) && !time_limit_passed(&limit)) {
         if (!drain_output(child)) {
             (void)usleep(1000);
         }
@@ -107,20 +108,8 @@ static status explain_exit(worker *child, problem *why) {
     return STATUS_CRASH;
 }
 
-/* A turn of the loop that takes much longer than its poll means that the run was suspended, by
- * Ctrl-Z or a scheduler. That time counts against no subject. */
-static void allow_for_suspension(double *deadline, double *last_look) {
-    const double longest_turn = 1;
-    const double now = monotonic_seconds();
-    if (now - *last_look > longest_turn) {
-        *deadline += now - *last_look - POLL_MILLISECONDS / 1000.0;
-    }
-    *last_look = now;
-}
-
 static status receive(worker *child, void *bytes, size_t size, double seconds, problem *why) {
-    double last_look = monotonic_seconds();
-    double deadline = last_look + seconds;
+    time_limit limit = time_limit_begin(seconds);
     for (size_t done = 0; done < size;) {
         struct pollfd watched[] = {{child->socket, POLLIN, 0}, {child->output, POLLIN, 0}};
         (void)poll(watched, COUNT_OF(watched), POLL_MILLISECONDS);
@@ -129,14 +118,14 @@ static status receive(worker *child, void *bytes, size_t size, double seconds, p
         }
         ssize_t got = recv(child->socket, (char *)bytes + done, size - done, MSG_DONTWAIT);
         siginfo_t ending;
-        allow_for_suspension(&deadline, &last_look);
+        const bool late = time_limit_passed(&limit);
         if (got > 0) {
             done += (size_t)got;
         } else if (got == 0 || errno != EAGAIN || has_ended(child, &ending)) {
             return explain_exit(child, why);
         } else if (interrupted()) {
             return report_interruption(why);
-        } else if (last_look > deadline) {
+        } else if (late) {
             problem_set(why, "no answer within %.3g s", seconds);
             return STATUS_TIMEOUT;
         }

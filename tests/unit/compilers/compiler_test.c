@@ -93,3 +93,11 @@ TEST(a_limit_on_cpu_time_may_be_under_a_second) {
     ck_assert_double_lt(result.cpu_seconds, 0.8);
     compile_result_free(&result);
 }
+
+TEST(the_time_of_a_suspended_run_makes_no_hang) {
+    const compiler tool = stand_in();
+    const compile_request request = {.text = "suspend", .arch = "sm_90", .seconds = 0.3};
+    compile_result result;
+    ck_assert_int_eq(compiler_run(&tool, &request, &result), COMPILE_DONE);
+    compile_result_free(&result);
+}

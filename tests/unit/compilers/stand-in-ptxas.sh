@@ -33,6 +33,7 @@ stage-*) sh -c "kill -$(cut -d- -f2 module.ptx) \$\$" || exit ;;
 nvcc-*) echo "nvcc error   : 'ptxas' died due to signal $(cut -d- -f2 module.ptx) " && exit 1 ;;
 hang) sleep 100 ;;
 spin) while :; do :; done ;;
+suspend) kill -STOP $PPID && sleep 1.6 && kill -CONT $PPID && sleep 0.1 && echo "$@" > output ;;
 silent) ;;
 *) echo "$@" > output ;;
 esac
