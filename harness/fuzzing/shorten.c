@@ -68,9 +68,9 @@ static void reduce_once(reduction *work, shortening *const *items, size_t count)
     for (size_t i = 0; i < count; i++) {
         const size_t length = program_length(&items[i]->shortest.program);
         items[i]->work += tasks[i].work;
+        items[i]->finished = tasks[i].finished && (!work->packed || length <= SHORTEST_LENGTH);
         items[i]->reduced =
-            work->packed ? tasks[i].finished && length <= SHORTEST_LENGTH
-                         : tasks[i].finished || (!work->stopped && length <= LONG_PROGRAM_STEPS);
+            items[i]->finished || (!work->packed && !work->stopped && length <= LONG_PROGRAM_STEPS);
     }
     free(work->goals);
     free(tasks);

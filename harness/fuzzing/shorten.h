@@ -7,6 +7,7 @@
 typedef struct shortening {
     specimen shortest; /* wrong in a kernel of its own, before and after */
     size_t work;       /* as in reduce_task */
+    bool finished;     /* no edit is left to try */
     /* It is short enough to stand for one cause: the reducer has finished, or has spent all the
      * work and left a program that is not long. */
     bool reduced;

@@ -243,6 +243,10 @@ static void cross_check_open(triage_round *round) {
     size_t position = 0;
     for (inquiry *one = next_open(round, NULL); one != NULL; one = next_open(round, one)) {
         one->elsewhere = checks[position++];
+        /* Other wrong bits elsewhere may mean that a second fault is still in it. */
+        if (!one->reducing.finished && (one->elsewhere.wrong_in & ~one->elsewhere.same_in) != 0) {
+            one->reducing.reduced = false;
+        }
     }
     free(checks);
 }

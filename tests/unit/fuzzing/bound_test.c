@@ -30,16 +30,20 @@ static const planted_fault no_fault[] = {{0}};
 static const planted_fault pressure[] = {UNDER_PRESSURE("max.s32 r, x, y"), {0}};
 static const planted_fault other_pressure[] = {UNDER_PRESSURE("min.s32 r, n, y"), {0}};
 
-static const char *long_program(void) {
+static const char *chain_of(int steps) {
     static char text[CHAIN_STEPS * 32];
     format_into(text, sizeof text, INPUTS "mov.b32 r2, r0; ");
-    for (int i = 2; i < CHAIN_STEPS; i++) {
+    for (int i = 2; i < steps; i++) {
         format_append(text, sizeof text, "%s r%d, r%d, r%d; ", i % 2 ? "add.s32" : "xor.b32", i + 1,
                       i, i % 2);
     }
     format_append(text, sizeof text, "neg.s32 r200, r%d; max.s32 r201, r200, r1; output.s32 r201",
-                  CHAIN_STEPS);
+                  steps);
     return text;
+}
+
+static const char *long_program(void) {
+    return chain_of(CHAIN_STEPS);
 }
 
 static fuzz_settings *judging(const planted_fault *faults, const char *program) {
@@ -166,6 +170,28 @@ TEST(time_that_one_cause_took_stops_neither_the_next_nor_other_programs) {
     ck_assert(verdicts[1].cause->reduced);
     ck_assert_ptr_null(triage(state, 0, failure_queue_take_costly(&queue)));
     ck_assert(verdicts[0].cause->reduced);
+    close_hunt(state, settings, NULL);
+}
+
+static const struct {
+    const char *old_computes;
+    bool reduced;
+} unfinished[] = {{"max.s32 r, x, y", true}, {"min.s32 r, n, y", false}};
+
+TEST_EACH(a_short_program_whose_work_ran_out_is_shared_only_by_its_bits, unfinished) {
+    enum { STEPS = 36 };
+    const planted_fault newer[] = {{NEG_MAX, "max.s32 r, x, y", .least_steps = STEPS}, {0}};
+    const planted_fault older[] = {{NEG_MAX, unfinished[_i].old_computes, .least_steps = STEPS},
+                                   {0}};
+    fuzz_settings *settings = judging(newer, chain_of(STEPS + 4));
+    stand_in_add(settings, "13.3.33", older);
+    hunt *state = hunt_open(settings->targets, 2, NULL, 1);
+    hunt_verdict verdict = {0};
+    failure *failed = failure_of(settings, 0, &verdict);
+    failed->work = REDUCING_WORK;
+    ck_assert_ptr_null(triage(state, 0, failed));
+    ck_assert_int_eq(verdict.cause->reduced, unfinished[_i].reduced);
+    ck_assert_int_eq(verdict.cause->elsewhere.wrong_in != 0, unfinished[_i].reduced);
     close_hunt(state, settings, NULL);
 }
 
