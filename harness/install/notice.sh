@@ -69,7 +69,8 @@ esac
 
 for header in "$@"; do
     comment=$(sed '/^[[:space:]]*#/Q' "$header")
-    if [[ ${comment,,} != *copyright* ]]; then
+    # libcu++ before CUDA 12.2 names only its licence.
+    if [[ ${comment,,} != *copyright* && $comment != *SPDX-License-Identifier* ]]; then
         echo "gpuconform: $header does not open with its copyright notice, which must go along" \
             "with the library. Install the library's package again." >&2
         exit 1

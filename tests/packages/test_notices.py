@@ -83,3 +83,11 @@ def test_a_header_without_its_notice_is_an_error(toolkit: Path) -> None:
     from_installer(toolkit)
     write(toolkit / "include/cub/version.cuh", "#pragma once\n")
     assert "version.cuh does not open with its copyright notice" in notices(toolkit, status=1)
+
+
+def test_a_header_that_names_only_its_licence_will_do(toolkit: Path) -> None:
+    from_installer(toolkit)
+    line = "// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception"
+    write(toolkit / "include/cuda/std/version", f"{line}\n#pragma once\n")
+    notices(toolkit)
+    assert line in (toolkit.parent / "notices/cccl-1.2.3.txt").read_text()
