@@ -78,8 +78,8 @@ static void compare_releases(const timeline *made, size_t from, size_t to, cJSON
     }
     add_sentence(
         json_get(decision, "advice"),
-        "Going by this run and the known list, %s brings %zu miscompile%s and has %zu in all.",
-        made->versions.items[to], own.brings, plural(own.brings), own.has);
+        "Of the miscompiles in the known list, %s brings %zu and has %zu in all.",
+        made->versions.items[to], own.brings, own.has);
     if (nearest == to) {
         add_sentence(json_get(decision, "advice"), "No other release is known to be better.");
         return;
