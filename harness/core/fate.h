@@ -13,7 +13,7 @@ typedef enum program_fate {
     FATE_REFUSED, /* by the compiler or the driver */
     FATE_RIGHT,
     FATE_COMPILED, /* there is no GPU to run it on */
-    FATE_LEFT_OUT, /* the target takes C++, which cannot express it */
+    FATE_LEFT_OUT, /* C++ cannot express it, or a known hang or fault took its kernel along */
     FATE_NOT_RUN
 } program_fate;
 

@@ -8,6 +8,7 @@
 #include "harness/worker/supervisor.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { MESSAGE_LENGTH = 300 };
 
@@ -36,6 +37,12 @@ void judge_module_name(const char *prefix, size_t first, size_t count,
     format_into(name, MODULE_NAME_SIZE, "%s/%zu+%zu", prefix, first, count);
 }
 
+/* A compiler's log ends its last line, but the message goes inside a sentence. */
+static char *shortened(const char *message) {
+    const int length = (int)strnlen(message, MESSAGE_LENGTH);
+    return format_string("%.*s", length - (length > 0 && message[length - 1] == '\n'), message);
+}
+
 static void set_fate(judging *work, size_t index, span among, program_fate fate,
                      const char *message) {
     program_result *result = &work->results[index];
@@ -43,7 +50,7 @@ static void set_fate(judging *work, size_t index, span among, program_fate fate,
     free(result->message);
     result->fate = fate;
     result->got = NULL;
-    result->message = message != NULL ? format_string("%.*s", MESSAGE_LENGTH, message) : NULL;
+    result->message = message != NULL ? shortened(message) : NULL;
     result->first_neighbour = among.first;
     result->neighbour_count = among.count;
 }
@@ -115,6 +122,16 @@ static bool any_expected(const judging *work, span part, program_fate fate) {
     return pool_expects(work->pool, work->request->programs + part.first, part.count, fate);
 }
 
+/* With no compiler a kernel cannot be taken apart. Those of its programs that are recorded to end
+ * this way answer for it, and the others are not counted as judged. With no record, all answer. */
+static void blame_undivided(judging *work, span part, program_fate fate, const char *message) {
+    const bool recorded = any_expected(work, part, fate);
+    for (size_t i = part.first; i < part.first + part.count; i++) {
+        const bool answers = !recorded || any_expected(work, (span){.first = i, .count = 1}, fate);
+        set_fate(work, i, part, answers ? fate : FATE_LEFT_OUT, answers ? message : NULL);
+    }
+}
+
 /* Another process can cause a fault, so one that the reruns did not meet fails nothing. */
 static void count_if_unrepeated(judging *work, span part, const target_module *module,
                                 const size_t *kernels, size_t count) {
@@ -151,8 +168,7 @@ static void judge_failed_kernel(judging *work, span part, const target_module *m
     } else if (divides) {
         blame_whole(work, own, fate, message);
     } else {
-        /* With no compiler the kernel cannot be taken apart, and none of it has been judged. */
-        set_all(work, own, fate, message);
+        blame_undivided(work, own, fate, message);
     }
 }
 

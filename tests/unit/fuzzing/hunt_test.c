@@ -286,20 +286,25 @@ TEST(recording_a_report_gives_a_green_run_that_a_further_fault_still_fails) {
 }
 
 /* As a bundle carries it; `other_text` stands for a build that is out of date. */
-static void pack_program(module_pack *pack, const ptx_program *program, bool other_text) {
+static void pack_kernel(module_pack *pack, const ptx_program *programs, size_t count,
+                        const char *prefix, bool other_text) {
     program_module emitted;
-    const emit_options packing = target_emit_options("sm_90", 1);
-    program_module_emit(&emitted, program, 1, &packing);
+    const emit_options packing = target_emit_options("sm_90", count);
+    program_module_emit(&emitted, programs, count, &packing);
     pack_item item = {.module.source_tag = module_source_tag(other_text ? "other" : emitted.ptx)};
-    char prefix[MODULE_NAME_SIZE];
-    hunt_repro_prefix(program, prefix);
-    judge_module_name(prefix, 0, 1, item.module.name);
+    judge_module_name(prefix, 0, count, item.module.name);
     pack_item_fill(&item, "code", strlen("code"));
     problem why;
     ck_assert(module_pack_write(scratch_path("a.pack"), (pack_head){0}, &item, 1, &why));
     ck_assert(module_pack_open(pack, scratch_path("a.pack"), &why));
     free(item.stored);
     program_module_free(&emitted);
+}
+
+static void pack_program(module_pack *pack, const ptx_program *program, bool other_text) {
+    char prefix[MODULE_NAME_SIZE];
+    hunt_repro_prefix(program, prefix);
+    pack_kernel(pack, program, 1, prefix, other_text);
 }
 
 static exit_code run_from_pack(const planted_fault *faults, bool recorded, bool other_text) {
@@ -327,6 +332,38 @@ TEST(with_no_compiler_only_the_recorded_bits_are_excused) {
     ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
     ck_assert_int_eq(run_from_pack(one_fault, true, false), EXIT_HOLDS);
     ck_assert_int_eq(run_from_pack(two_faults, true, false), EXIT_DISCREPANCY);
+}
+
+TEST(with_no_compiler_a_recorded_hang_blames_no_neighbour) {
+    static const planted_fault hangs[] = {{NEG_MAX, .effect = FATE_HANG}, {0}};
+    ck_assert_int_eq(run_from_pack(hangs, false, false), EXIT_DISCREPANCY);
+    ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
+    fuzz_settings *settings = stand_in_settings();
+    stand_in_add(settings, "13.0.88", hangs);
+    stand_in_give(settings, HAS_NOT);
+    stand_in_give(settings, HAS_BOTH);
+    stand_in_know(settings, file_text(scratch_path("ours.json")));
+    module_pack pack;
+    pack_kernel(&pack, settings->given, 2, CORPUS_SET, false);
+    settings->targets[0].has_compiler = false;
+    settings->targets[0].packs[0] = &pack;
+    program_answer answers[2];
+    ck_assert(program_answer_of(&settings->given[0], &answers[0]));
+    ck_assert(program_answer_of(&settings->given[1], &answers[1]));
+    const judge_request request = {settings->given, answers, .count = 2, .pack_prefix = CORPUS_SET};
+    for (size_t recorded = 0; recorded <= 1; recorded++) {
+        judge_pool pool = {.known = recorded ? settings->known : NULL};
+        program_result results[2];
+        judge_programs(&pool, settings->targets, &request, results);
+        ck_assert_int_eq(results[0].fate, recorded ? FATE_LEFT_OUT : FATE_HANG);
+        ck_assert_int_eq(results[1].fate, FATE_HANG);
+        program_results_free(results, 2);
+    }
+    program_answer_free(&answers[0]);
+    program_answer_free(&answers[1]);
+    module_pack_close(&pack);
+    fuzz_settings_free(settings);
+    free(settings);
 }
 
 TEST(what_a_pack_holds_and_the_list_records_is_not_compiled_again) {
