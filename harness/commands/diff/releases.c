@@ -76,10 +76,9 @@ static void compare_releases(const timeline *made, size_t from, size_t to, cJSON
             best = column;
         }
     }
-    add_sentence(
-        json_get(decision, "advice"),
-        "Of the miscompiles in the known list, %s brings %zu and has %zu in all.",
-        made->versions.items[to], own.brings, own.has);
+    add_sentence(json_get(decision, "advice"),
+                 "Of the miscompiles in the known list, %s brings %zu and has %zu in all.",
+                 made->versions.items[to], own.brings, own.has);
     if (nearest == to) {
         add_sentence(json_get(decision, "advice"), "No other release is known to be better.");
         return;
