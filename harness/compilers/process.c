@@ -3,7 +3,6 @@
 #include "harness/compilers/process.h"
 
 #include "harness/base/memory.h"
-#include "harness/base/system.h"
 #include "harness/base/time_limit.h"
 
 #include <errno.h>

@@ -62,7 +62,7 @@ char *target_subject(const program_target *target) {
     return format_string("program/%s", compiler_kind_name(target->tool.kind));
 }
 
-static double time_limit(const program_target *target, const target_module *module) {
+static double seconds_allowed(const program_target *target, const target_module *module) {
     const double times_usual = 3;
     const double limit =
         program_compile_seconds(module->emitted.ptx_size, module->hasty) * target_slowness(target);
@@ -79,7 +79,7 @@ static void compile(const program_target *target, target_module *module) {
                                      .arch = target->arch,
                                      .level = target->level,
                                      .triton_flags = target->triton_flags,
-                                     .seconds = time_limit(target, module)};
+                                     .seconds = seconds_allowed(target, module)};
     (void)compiler_run(&target->tool, &request, &module->compiled);
     free(cuda);
 }
