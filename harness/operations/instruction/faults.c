@@ -103,6 +103,26 @@ static bool multiplicand_loses_signs(fault_site *site) {
     return triggered && is(site, "fma.*.f16x2");
 }
 
+/* Constant pairs of halves, of which the first is (-0, 1) or (1, -0). */
+static bool has_minus_zero_and_one(const fault_site *site) {
+    const uint64_t one = ptx_one(ptx_format_of(is(site, "*.bf16x2") ? PTX_BF16 : PTX_F16));
+    const uint64_t minus_zero = 0x8000;
+    const uint64_t first = site->operands.bits[0];
+    return is(site, "*f16x2") && is_folded(site) &&
+           (first == (one << 16 | minus_zero) || first == (minus_zero << 16 | one));
+}
+
+static bool second_pair_loses_signs(fault_site *site) {
+    site->operands.bits[1] &= 0x7fff7fff;
+    return has_minus_zero_and_one(site) && !is(site, "fma.*") && !is(site, "*.rn.ftz.*");
+}
+
+static bool upper_one_is_negated(fault_site *site) {
+    const bool triggered = has_minus_zero_and_one(site) && is(site, "*.rn.ftz.*");
+    site->operands.bits[0] |= UINT64_C(1) << 31;
+    return triggered;
+}
+
 /* clang-format off */
 #define FAULTS(X)                                                                                  \
     X("none", no_fault)                                                                            \
@@ -113,7 +133,9 @@ static bool multiplicand_loses_signs(fault_site *site) {
     X("slct-nan", selector_read_as_float)                                                          \
     X("sub-sat-least", adds_least_integer)                                                         \
     X("fold-rounding", tie_rounds_to_zero)                                                         \
-    X("fma-half2-fold", multiplicand_loses_signs)
+    X("fma-half2-fold", multiplicand_loses_signs)                                                  \
+    X("half-constant-sign", second_pair_loses_signs)                                               \
+    X("half-constant-negated", upper_one_is_negated)
 #define NAME(name, function) name,
 #define FUNCTION(name, function) function,
 /* clang-format on */

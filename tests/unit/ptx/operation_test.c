@@ -224,7 +224,7 @@ TEST(the_page_in_the_docs_is_the_one_that_the_table_gives) {
     ASSERT_STATUS(RUN_GPUCONFORM("instructions", "min.f17"), 2);
 }
 
-/* What an H100 gave. */
+/* What an H100 or H200 gave. */
 static const struct {
     const char *fault;
     const char *form;
@@ -243,6 +243,20 @@ static const struct {
     {"fma-half2-fold", "fma.rn.f16x2", 3, {0x3c008000, 0xbc000000, 0x80008000}, 0x3c008000},
     {"fma-half2-fold", "fma.rn.f16x2", 3, {0x80003c00, 0x80003c00, 0x80008000}, 0x80003c00},
     {"fma-half2-fold", "fma.rn.f16x2", 7, {0x3c008000, 0x80003c00, 0x80003c00}, 0x3c00},
+    {"half-constant-sign", "add.rn.f16x2", 3, {0x80003c00, 0x80003c00}, 0x00004000},
+    {"half-constant-sign", "mul.sat.f16x2", 3, {0x3c008000, 0xbc000000}, 0x3c000000},
+    {"half-constant-sign", "mul.ftz.f16x2", 3, {0x3c008000, 0x80003c00}, 0x00008000},
+    {"half-constant-negated", "mul.rn.ftz.f16x2", 3, {0x3c008000, 0xbc00}, 0x80000000},
+    {"half-constant-sign", "mul.bf16x2", 3, {0x3f808000, 0x80003f80}, 0x00008000},
+    {"half-constant-negated",
+     "fma.rn.ftz.sat.f16x2",
+     7,
+     {0x3c008000, 0x7c00fe00, 0x80003c00},
+     0x00000000},
+    {"half-constant-sign", "min.NaN.f16x2", 3, {0x80003c00, 0x3c008000}, 0x80000000},
+    {"half-constant-sign", "max.NaN.f16x2", 3, {0x3c008000, 0x3c008000}, 0x3c000000},
+    {"half-constant-sign", "max.ftz.f16x2", 3, {0x3c008000, 0x3c008000}, 0x3c000000},
+    {"half-constant-sign", "max.NaN.bf16x2", 3, {0x3f808000, 0x3f808000}, 0x3f800000},
 };
 
 TEST_EACH(a_fault_predicts_its_own_sighting_and_no_other, sightings) {
