@@ -147,7 +147,7 @@ static void judge_module(batch_state *work, const candidate_module *part) {
 static void compile_module(void *context, size_t index) {
     const batch_state *work = context;
     candidate_module *part = &work->wave[index];
-    part->module = target_module_make(work->target, work->batch->programs + part->first,
+    part->module = target_module_make(work->target, work->batch->programs + part->first, NULL,
                                       part->count, part->apart == APART_NOT ? work->per_kernel : 1);
     part->module.hasty = true;
     pool_compile(work->pool, work->target, &part->module);

@@ -12,7 +12,7 @@ typedef struct compiler_hang {
 } compiler_hang;
 
 /* For a module that has hung. Sets hangs[i] where one starts at program i; the caller frees its
- * log. Halving the module, as judge_first_half does, comes to each of them. */
+ * log. It stops at the first, and halving the module, as judge_first_half does, comes to that. */
 void find_compiler_hangs(judge_pool *pool, const program_target *target,
                          const target_module *module, size_t per_kernel, compiler_hang *hangs);
 

@@ -14,8 +14,11 @@
 
 enum { TRIAGE_GROUP = 24 };
 
-/* Such a module costs three times as much. The corpus's recorded bits rest on its own share. */
-enum { FIRST_ALONE = 15, CORPUS_ALONE_EVERY = 16, FRESH_ALONE_EVERY = 64 };
+/* Such a module costs three or four times as much. The corpus's recorded bits rest on its own
+ * share. */
+enum { FIRST_ALONE = 15, CORPUS_ALONE_EVERY = 16, FRESH_ALONE_EVERY = 128 };
+/* Only integer chains are short enough to reach it. */
+enum { FRESH_PER_KERNEL = 64 };
 
 /* One call of hunt_run or hunt_examine. */
 typedef struct campaign {
@@ -38,15 +41,30 @@ typedef struct campaign {
 
 /* The programs of one module, and what each target made of them. */
 typedef struct piece {
+    campaign *work;
     size_t module;
     size_t first;
     judge_request request;
     program_result *results[MAX_TARGETS]; /* NULL for a target that left it out */
 } piece;
 
+size_t hunt_per_module(const program_policy *policy) {
+    const size_t integer_chains_to_one_other = 4;
+    size_t programs = 0;
+    size_t cost = 0;
+    for (unsigned family = 0; family < PROGRAM_FAMILY_COUNT; family++) {
+        const size_t weight = policy->family_weights[family];
+        programs += weight;
+        cost += family == PROGRAM_INTEGER ? weight : weight * integer_chains_to_one_other;
+    }
+    return MODULE_PROGRAMS * integer_chains_to_one_other * programs / cost;
+}
+
 size_t hunt_per_kernel(uint64_t seed, size_t module) {
-    const size_t every = seed == CORPUS_SEED ? CORPUS_ALONE_EVERY : FRESH_ALONE_EVERY;
-    return module % every == FIRST_ALONE ? 1 : 0;
+    if (seed == CORPUS_SEED) {
+        return module % CORPUS_ALONE_EVERY == FIRST_ALONE ? 1 : 0;
+    }
+    return module % FRESH_ALONE_EVERY == FIRST_ALONE ? 1 : FRESH_PER_KERNEL;
 }
 
 void hunt_repro_prefix(const ptx_program *program, char prefix[MODULE_NAME_SIZE]) {
@@ -126,17 +144,24 @@ static void keep_time_for_module(judge_pool *pool) {
     }
 }
 
+static void judge_with_target(void *context, size_t target) {
+    piece *part = context;
+    hunt *state = part->work->state;
+    if (takes(part->work, part->module, target)) {
+        keep_time_for_module(&state->pool);
+        judge_request request = part->request;
+        request.pace = part->work->plan != NULL ? &state->targets[target].pace : NULL;
+        part->results[target] = allocate(request.count, sizeof(program_result));
+        judge_programs(&state->pool, state->targets[target].target, &request,
+                       part->results[target]);
+    }
+}
+
+/* A module that hangs does so with most targets, and would keep the run waiting for each in turn.
+ */
 static void judge_piece(campaign *work, piece *part) {
     hunt *state = work->state;
-    for (size_t target = 0; target < state->target_count; target++) {
-        if (takes(work, part->module, target)) {
-            keep_time_for_module(&state->pool);
-            part->results[target] = allocate(part->request.count, sizeof(program_result));
-            part->request.pace = work->plan != NULL ? &state->targets[target].pace : NULL;
-            judge_programs(&state->pool, state->targets[target].target, &part->request,
-                           part->results[target]);
-        }
-    }
+    pool_for(&state->pool, state->target_count, judge_with_target, part);
     for (size_t target = 0; target < state->target_count; target++) {
         if (part->results[target] != NULL) {
             collect(work, part, target);
@@ -151,7 +176,8 @@ static void judge_piece(campaign *work, piece *part) {
 
 static void do_piece(campaign *work, size_t number) {
     const hunt_plan *plan = work->plan;
-    piece part = {.module = plan != NULL ? plan->first_module + number * plan->stride : number};
+    piece part = {work,
+                  .module = plan != NULL ? plan->first_module + number * plan->stride : number};
     bool wanted = false;
     for (size_t target = 0; target < work->state->target_count; target++) {
         wanted = wanted || takes(work, part.module, target);
@@ -301,7 +327,7 @@ static size_t divide_up(size_t count, size_t size) {
 
 void hunt_run(hunt *state, const hunt_plan *plan, hunt_tally *tallies) {
     campaign work = {state, plan, tallies, .program_count = plan->end_program,
-                     .per_piece = plan->one_by_one ? 1 : MODULE_PROGRAMS};
+                     .per_piece = plan->per_module > 0 ? plan->per_module : MODULE_PROGRAMS};
     const size_t modules = divide_up(plan->end_program, work.per_piece);
     work.piece_count =
         modules > plan->first_module ? divide_up(modules - plan->first_module, plan->stride) : 0;

@@ -29,15 +29,15 @@ typedef struct hunt_tally {
 void hunt_tally_add(hunt_tally *tally, const program_result *result);
 
 /* Which generated programs to judge: those of modules `first_module`, `first_module + stride`, ...
- * Module m holds the programs from m * MODULE_PROGRAMS on. */
+ * Module m holds the programs from m * per_module on. */
 typedef struct hunt_plan {
     const program_generator *generator;
     uint64_t seed;
+    size_t per_module; /* 0 for MODULE_PROGRAMS */
     size_t first_module;
     size_t stride;
     size_t end_program; /* none from this number on */
     double seconds;     /* to stop generating after; 0 for no limit */
-    bool one_by_one;    /* a compiler process for each program, to measure what packing gains */
     bool no_reducing;   /* what needs the reducer is counted as not examined */
 
     /* For the fixed corpus. */
@@ -50,6 +50,10 @@ typedef struct hunt_plan {
     void (*show)(const void *context, hunt *state);
     const void *context;
 } hunt_plan;
+
+/* As many as take the compiler about as long as MODULE_PROGRAMS of the corpus. With fewer its start
+ * would weigh more, and with more a hang would cost more. */
+size_t hunt_per_module(const program_policy *policy);
 
 /* A share of the modules have a kernel for each program, since some faults need that. */
 size_t hunt_per_kernel(uint64_t seed, size_t module);

@@ -145,7 +145,8 @@ static void count_if_unrepeated(judging *work, span part, const target_module *m
 }
 
 /* How some kernels are run. A busy GPU can look like a hang, so only a patient try is believed,
- * unless a recorded program hangs both in its kernel and alone. */
+ * unless a recorded program hangs twice: in its kernel and alone, or with no compiler, in its
+ * module and in its kernel. */
 typedef enum run_manner { RUN_AT_ONCE, RUN_ONE_BY_ONE, RUN_PATIENTLY } run_manner;
 
 static void run_kernels(judging *work, span part, const target_module *module,
@@ -163,7 +164,9 @@ static void judge_failed_kernel(judging *work, span part, const target_module *m
             return;
         }
     }
-    if (manner != RUN_PATIENTLY && !(part.suspected && any_expected(work, own, fate))) {
+    const bool failed_twice =
+        part.suspected || (manner == RUN_ONE_BY_ONE && !work->target->has_compiler);
+    if (manner != RUN_PATIENTLY && !(failed_twice && any_expected(work, own, fate))) {
         run_kernels(work, part, module, kernel, 1, RUN_PATIENTLY);
     } else if (divides) {
         blame_whole(work, own, fate, message);
@@ -347,8 +350,9 @@ static void judge_span(judging *work, span part) {
         set_all(work, part, FATE_NOT_RUN, stopped);
         return;
     }
-    target_module module = target_module_make(work->target, work->request->programs + part.first,
-                                              part.count, part.per_kernel);
+    target_module module =
+        target_module_make(work->target, work->request->programs + part.first,
+                           work->request->answers + part.first, part.count, part.per_kernel);
     if (part.from_pack && take_from_pack(work, part, &module)) {
         judge_compiled(work, part, &module);
     } else if (hang->count == part.count) {

@@ -72,7 +72,7 @@ void add_machine_code(const program_target *target, cause *const *causes, size_t
     for (size_t i = 0; i < count; i++) {
         programs[i] = causes[i]->variants[0].program;
     }
-    target_module module = target_module_make(target, programs, count, 1);
+    target_module module = target_module_make(target, programs, NULL, count, 1);
     target->calls->compile(target, &module);
     char *listing = NULL;
     size_t size = 0;

@@ -30,10 +30,16 @@ size_t pool_threads(const judge_pool *pool) {
     return spare > 0 ? (size_t)spare + 1 : 1;
 }
 
-static void *take_tasks(void *argument) {
-    shared_tasks *tasks = argument;
-    for (size_t index = tasks->next++; index < tasks->count; index = tasks->next++) {
+static bool take_task(shared_tasks *tasks) {
+    const size_t index = tasks->next++;
+    if (index < tasks->count) {
         tasks->task(tasks->context, index);
+    }
+    return index < tasks->count;
+}
+
+static void *take_tasks(void *argument) {
+    while (take_task(argument)) {
     }
     return NULL;
 }
@@ -43,12 +49,14 @@ void pool_for(judge_pool *pool, size_t count, void (*task)(void *context, size_t
     shared_tasks tasks = {task, context, count, 0};
     pthread_t *threads = allocate(count, sizeof *threads);
     size_t started = 0;
-    while (started + 1 < count && pool_threads(pool) > 1 &&
-           pthread_create(&threads[started], NULL, take_tasks, &tasks) == 0) {
-        pool->spare_threads--;
-        started++;
-    }
-    (void)take_tasks(&tasks);
+    /* Threads may become spare while a task runs. */
+    do {
+        while (started + 1 < count && tasks.next + 1 < count && pool_threads(pool) > 1 &&
+               pthread_create(&threads[started], NULL, take_tasks, &tasks) == 0) {
+            pool->spare_threads--;
+            started++;
+        }
+    } while (take_task(&tasks));
     while (started > 0) {
         pthread_join(threads[--started], NULL);
         pool->spare_threads++;

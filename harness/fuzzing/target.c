@@ -13,9 +13,10 @@ emit_options target_emit_options(const char *arch, size_t per_kernel) {
 }
 
 target_module target_module_make(const program_target *target, const ptx_program *programs,
-                                 size_t count, size_t per_kernel) {
+                                 const program_answer *answers, size_t count, size_t per_kernel) {
     target_module module = {.programs = programs};
-    const emit_options packing = target_emit_options(target->arch, per_kernel);
+    emit_options packing = target_emit_options(target->arch, per_kernel);
+    packing.answers = answers;
     program_module_emit(&module.emitted, programs, count, &packing);
     return module;
 }
@@ -63,7 +64,7 @@ char *target_subject(const program_target *target) {
 }
 
 static double seconds_allowed(const program_target *target, const target_module *module) {
-    const double times_usual = 3;
+    const double times_usual = 1.5;
     const double limit =
         program_compile_seconds(module->emitted.ptx_size, module->hasty) * target_slowness(target);
     const double by_usual = program_compile_seconds(0, true) + times_usual * module->usual_seconds;

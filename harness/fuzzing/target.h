@@ -58,9 +58,10 @@ struct program_target {
 /* The PTX that every target compiles, and that packs hold. */
 emit_options target_emit_options(const char *arch, size_t per_kernel);
 
-/* Emits the programs, which must outlive the module. `per_kernel` is as in emit_options. */
+/* Emits the programs, which must outlive the module. `answers` and `per_kernel` are as in
+ * emit_options. */
 target_module target_module_make(const program_target *target, const ptx_program *programs,
-                                 size_t count, size_t per_kernel);
+                                 const program_answer *answers, size_t count, size_t per_kernel);
 void target_module_free(target_module *module);
 
 /* The CPU time after which a compiler has hung on this much PTX. It takes 2 to 5 microseconds for

@@ -40,6 +40,12 @@ static void write_prologue(FILE *stream, const kernel_writer *writer) {
           "\tmad.wide.u32 %out4, %thread, 4, %out;\n"
           "\tmad.wide.u32 %out8, %thread, 8, %out;\n",
           stream);
+    if (writer->uses_vectors) {
+        fputs("\t.reg .b64 %in16, %out16;\n"
+              "\tmad.wide.u32 %in16, %thread, 16, %in;\n"
+              "\tmad.wide.u32 %out16, %thread, 16, %out;\n",
+              stream);
+    }
     if (writer->uses_memory) {
         fprintf(stream,
                 "\t.shared .align 16 .b8 shared_bytes[%d];\n"
@@ -62,6 +68,7 @@ static void write_kernel(FILE *stream, const program_module *module, const emitt
         fputc('\n', writer.body);
         kernel_write_program(&writer, &programs[i], &module->programs[i]);
     }
+    kernel_write_last_vector(&writer);
     text_stream_close(writer.body);
     write_prologue(stream, &writer);
     fwrite(body, 1, size, stream);

@@ -10,7 +10,7 @@
 #ifndef HARNESS_PROGRAMS_EMIT_H
 #define HARNESS_PROGRAMS_EMIT_H
 
-#include "reference/ptx/program.h"
+#include "harness/programs/answer.h"
 
 enum { PROGRAM_MAX_VALUE_BYTES = 8 * (PTX_MAX_PARAMETERS + 1) }; /* of one kernel */
 
@@ -18,9 +18,11 @@ typedef struct emit_options {
     const char *architecture; /* "sm_90" */
     /* 80 for PTX ISA 8.0; 0 for the least that the programs and the architecture need. */
     unsigned ptx_version;
-    /* The most programs in one kernel: 1 for each alone, 0 for the fastest packing. A kernel also
+    /* The most programs in one kernel: 1 for each alone, 0 for the usual number. A kernel also
      * closes once it has many steps. */
     size_t per_kernel;
+    /* May be NULL. One for each program, which spares making its inputs again. */
+    const program_answer *answers;
 } emit_options;
 
 typedef struct emitted_kernel {
@@ -32,12 +34,17 @@ typedef struct emitted_kernel {
     size_t scratch_offset; /* of its global memory, in the output buffer */
 } emitted_kernel;
 
-/* Where a program lies in the buffers. Its inputs follow each other, and so do its outputs; each is
- * an array with an element for every thread, of 8 bytes for a 64-bit type and otherwise of 4. */
+/* Where the next input or output will lie in its buffer; see layout_take. */
+typedef struct layout_cursor {
+    size_t end;           /* of those so far */
+    size_t vector_start;  /* of the last array of vectors */
+    unsigned vector_used; /* its elements that are taken; 0 once it is full */
+} layout_cursor;
+
 typedef struct emitted_program {
     size_t kernel;
-    size_t input_offset;
-    size_t output_offset;
+    layout_cursor inputs;
+    layout_cursor outputs;
 } emitted_program;
 
 typedef struct program_module {

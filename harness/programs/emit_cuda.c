@@ -15,8 +15,8 @@
 typedef struct source_writer {
     FILE *out;
     const emitted_kernel *kernel;
-    size_t input_offset;
-    size_t output_offset;
+    layout_cursor inputs;
+    layout_cursor outputs;
     size_t values_taken;
     unsigned labels;
     unsigned entry_labels[PTX_MAX_NESTING]; /* of the open loops */
@@ -155,20 +155,19 @@ static void write_access(const source_writer *writer, const ptx_step *step) {
 }
 
 static void write_input(source_writer *writer, const ptx_step *step) {
-    size_t stride = layout_stride(step);
+    const layout_place place = layout_take(&writer->inputs, step);
     write_assignment(writer, step->results[0]);
     fprintf(writer->out, "load<%s>(in + %zu + %zu * thread);", stored_type(step->type),
-            writer->input_offset, step->manner == PTX_MANNER_UNIFORM ? 0 : stride);
-    writer->input_offset += PTX_BLOCK_THREADS * stride;
+            place.offset, step->manner == PTX_MANNER_UNIFORM ? 0 : place.stride);
 }
 
 static void write_output(source_writer *writer, const ptx_step *step) {
     unsigned width = step->operands[0].width;
+    const layout_place place = layout_take(&writer->outputs, step);
     fprintf(writer->out, "store<%s>(out + %zu + %zu * thread, ", bits_type(width == 1 ? 32 : width),
-            writer->output_offset, layout_stride(step));
+            place.offset, place.stride);
     write_bits(writer, step->operands[0], width);
     fputs(");", writer->out);
-    writer->output_offset += PTX_BLOCK_THREADS * layout_stride(step);
 }
 
 static void write_value(source_writer *writer, const ptx_step *step) {
@@ -289,8 +288,8 @@ static void write_kernel(FILE *out, const program_module *module, const emitted_
             fputs(memory_is_used ? "  __syncthreads();\n" : "", out);
             memory_is_used = true;
         }
-        writer.input_offset = module->programs[i].input_offset;
-        writer.output_offset = module->programs[i].output_offset;
+        writer.inputs = module->programs[i].inputs;
+        writer.outputs = module->programs[i].outputs;
         fputs("  {", out);
         declare_registers(&writer, &programs[i]);
         for (size_t position = 0; position < programs[i].step_count; position++) {

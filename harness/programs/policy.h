@@ -15,6 +15,7 @@ typedef enum program_family {
     PROGRAM_WARP,
     PROGRAM_IDIOM,    /* a piece of a sort, a top-k or an atomic kernel, mutated */
     PROGRAM_PRESSURE, /* large, with more live values than registers */
+    PROGRAM_INTEGER,  /* 2 to 6 instructions in all, on 32-bit integers: the quickest to compile */
     PROGRAM_FAMILY_COUNT
 } program_family;
 
@@ -57,6 +58,7 @@ typedef enum operand_origin {
     ORIGIN_LATE_CONSTANT, /* one that the compiler must work out */
     ORIGIN_TRUTH_VALUE,   /* 0 and 1, or 0 and -1, from a comparison */
     ORIGIN_OTHER_WIDTH,   /* cut from a wider value, or made of narrower ones */
+    ORIGIN_MASK,          /* 0 and -1, from a `set` */
     ORIGIN_COUNT
 } operand_origin;
 
@@ -84,6 +86,7 @@ typedef struct program_chances {
 typedef struct program_policy {
     unsigned sm;          /* only forms that this architecture has: 90 for sm_90 */
     unsigned ptx_version; /* and this PTX version: 80, which every toolchain from 12.0 reads */
+    bool integers_only;   /* only arithmetic on predicates and on integers in 32-bit registers */
     unsigned family_weights[PROGRAM_FAMILY_COUNT];
     type_theme themes[THEME_COUNT];
     const opcode_weight *opcode_weights; /* of those that differ from the usual; ends with zeros */
@@ -97,5 +100,8 @@ program_policy program_default_policy(unsigned sm);
 /* For the gate's fixed corpus, which leans to programs that compile quickly. Known lists record
  * what these programs gave, so a change to it, or to the generator, outdates those records. */
 program_policy program_corpus_policy(unsigned sm);
+
+/* What a policy's `integer` family follows. */
+program_policy program_integer_policy(const program_policy *whole);
 
 #endif

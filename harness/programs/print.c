@@ -31,8 +31,8 @@ const char *const step_kind_words[PTX_STEP_KIND_COUNT + 1] = {
     [PTX_STEP_LABEL] = "label",
 };
 
-const char *const manner_words[PTX_MANNER_COUNT + 1] = {"",        "nc",       "volatile",
-                                                        "uniform", "nounroll", "divergent"};
+const char *const manner_words[PTX_MANNER_COUNT + 1] = {
+    "", "nc", "volatile", "uniform", "nounroll", "divergent", "vector"};
 
 const char *const space_words[PTX_SPACE_COUNT + 1] = {"shared", "global", "local", "generic-shared",
                                                       "generic-global"};

@@ -80,6 +80,9 @@ typedef enum ptx_manner {
     PTX_MANNER_UNIFORM,
     PTX_MANNER_NO_UNROLL, /* a loop */
     PTX_MANNER_DIVERGENT, /* an opaque step that also hides that all threads have the same value */
+    /* An input or output of 1 or 32 bits, which shares one load or store with up to three more of
+     * its kernel. It has no guard, and is in no if or loop. */
+    PTX_MANNER_VECTOR,
     PTX_MANNER_COUNT
 } ptx_manner;
 

@@ -163,6 +163,11 @@ static bool suits_manner(const ptx_step *step) {
         return kind == PTX_STEP_LOOP;
     case PTX_MANNER_DIVERGENT:
         return kind == PTX_STEP_OPAQUE;
+    case PTX_MANNER_VECTOR:
+        return step->guard.kind == PTX_OPERAND_NONE &&
+               (step->type == PTX_PRED || ptx_types[step->type].bits == 32) &&
+               (kind == PTX_STEP_OUTPUT ||
+                (kind == PTX_STEP_INPUT && step->results[0].width <= 32));
     default:
         return true;
     }
@@ -287,7 +292,9 @@ static const char *nesting_flaw(nesting *nest, const ptx_step *step) {
     case PTX_STEP_CONTINUE:
         return nest->loops == 0 ? "it is not in a loop" : NULL;
     default:
-        return NULL;
+        return step->manner == PTX_MANNER_VECTOR && nest->depth > 0
+                   ? "a vector step cannot be in an if or a loop"
+                   : NULL;
     }
 }
 

@@ -62,14 +62,8 @@ static void print_outputs(FILE *to, const specimen *wrong, const program_module 
     }
     /* Bytes that hold no output, such as scratch memory, come out as unspecified. */
     program_module_write(module, 0, &wrong->program, elements, bytes);
-    size_t size = 0;
-    for (size_t i = 0; i < wrong->program.step_count; i++) {
-        const ptx_step *step = &wrong->program.steps[i];
-        if (step->kind == PTX_STEP_OUTPUT) {
-            size += (size_t)PTX_BLOCK_THREADS * (ptx_output_bytes(step) == 8 ? 8 : 4);
-        }
-    }
-    uint8_t *first = bytes + module->programs[0].output_offset;
+    uint8_t *first = bytes + module->programs[0].outputs.end;
+    const size_t size = module->kernels[0].scratch_offset - module->programs[0].outputs.end;
     for (size_t i = 0; masks && i < size; i++) {
         first[i] = (uint8_t)~first[i];
     }
@@ -86,7 +80,7 @@ void export_print_main(FILE *to, const specimen *wrong, const program_module *mo
         "#define KERNEL \"%s\"\n#define THREADS %d\n#define OUTPUT_BYTES %zu\n"
         "#define FIRST_OUTPUT %zu\n\n",
         module->kernels[0].name, PTX_BLOCK_THREADS, module->output_size,
-        module->programs[0].output_offset);
+        module->programs[0].outputs.end);
     print_words(to, "inputs", module->inputs, module->input_size);
     print_words(to, "values", module->kernels[0].values, module->kernels[0].value_size);
     print_outputs(to, wrong, module, false);

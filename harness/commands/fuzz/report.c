@@ -77,17 +77,17 @@ static void show(const void *context, hunt *state) {
 static void judge_generated(const fuzz_run *run, hunt *state, hunt_tally *tallies) {
     const fuzz_settings *settings = run->settings;
     program_generator *generator = program_generator_new(&settings->policy);
-    const hunt_plan plan = {.generator = generator,
-                            .seed = settings->seed,
-                            .first_module = (size_t)settings->shard - 1,
-                            .stride = (size_t)settings->shard_count,
-                            .end_program =
-                                settings->programs > 0 ? (size_t)settings->programs : SIZE_MAX / 2,
-                            .seconds = (double)settings->seconds,
-                            .one_by_one = settings->one_by_one,
-                            .no_reducing = settings->no_reducing,
-                            .show = show,
-                            .context = run};
+    const hunt_plan plan = {
+        .generator = generator,
+        .seed = settings->seed,
+        .first_module = (size_t)settings->shard - 1,
+        .stride = (size_t)settings->shard_count,
+        .end_program = settings->programs > 0 ? (size_t)settings->programs : SIZE_MAX / 2,
+        .seconds = (double)settings->seconds,
+        .per_module = settings->one_by_one ? 1 : hunt_per_module(&settings->policy),
+        .no_reducing = settings->no_reducing,
+        .show = show,
+        .context = run};
     hunt_run(state, &plan, tallies);
     program_generator_free(generator);
 }

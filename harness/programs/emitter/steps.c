@@ -63,11 +63,11 @@ static void write_input(kernel_writer *writer, const ptx_step *step) {
     const char *instruction = step->manner == PTX_MANNER_READ_ONLY  ? "ld.global.nc"
                               : step->manner == PTX_MANNER_VOLATILE ? "ld.volatile.global"
                                                                     : "ld.global";
+    const layout_place place = layout_take(&writer->inputs, step);
     const char *base = step->manner == PTX_MANNER_UNIFORM ? "%in"
-                       : layout_stride(step) == 8         ? "%in8"
+                       : place.stride == 8                ? "%in8"
                                                           : "%in4";
-    write_load(writer, step, instruction, base, writer->input_offset);
-    writer->input_offset += PTX_BLOCK_THREADS * layout_stride(step);
+    write_load(writer, step, instruction, base, place.offset);
 }
 
 static void write_output(kernel_writer *writer, const ptx_step *step) {
@@ -78,9 +78,9 @@ static void write_output(kernel_writer *writer, const ptx_step *step) {
         value = number;
     }
     const char *type = ptx_types[step->type].bits == 8 ? "b16" : memory_type(step->type);
+    const layout_place place = layout_take(&writer->outputs, step);
     fprintf(writer->body, "\t%sst.global.%s [%%out%zu+%zu], %s;\n", writer->guard.text, type,
-            layout_stride(step), writer->output_offset, value.text);
-    writer->output_offset += PTX_BLOCK_THREADS * layout_stride(step);
+            place.stride, place.offset, value.text);
 }
 
 /* An exclusive or with a parameter, which is zero. */
@@ -204,10 +204,14 @@ void kernel_write_program(kernel_writer *writer, const ptx_program *program,
         writer->uses_memory = true;
     }
     writer->numbers = allocate(program->register_count, sizeof *writer->numbers);
-    writer->input_offset = place->input_offset;
-    writer->output_offset = place->output_offset;
+    writer->inputs = place->inputs;
+    writer->outputs = place->outputs;
     for (size_t i = 0; i < program->step_count; i++) {
-        write_step(writer, &program->steps[i]);
+        if (program->steps[i].manner == PTX_MANNER_VECTOR) {
+            kernel_write_vector_step(writer, program, i);
+        } else {
+            write_step(writer, &program->steps[i]);
+        }
     }
     free(writer->numbers);
 }

@@ -2,7 +2,7 @@
 #ifndef HARNESS_PROGRAMS_EMITTER_WRITER_H
 #define HARNESS_PROGRAMS_EMITTER_WRITER_H
 
-#include "harness/programs/emit.h"
+#include "harness/programs/layout.h"
 
 #include <stdio.h>
 
@@ -31,11 +31,14 @@ typedef struct kernel_writer {
     unsigned labels;
     open_construct open[PTX_MAX_NESTING];
     unsigned depth;
-    size_t input_offset;
-    size_t output_offset;
+    layout_cursor inputs;
+    layout_cursor outputs;
+    unsigned loaded_vector; /* the number of its first register */
+    word unstored_vector[VECTOR_ELEMENTS];
     size_t value_offset;
     unsigned register_limit; /* or 0 */
     bool uses_memory;
+    bool uses_vectors;
     word guard; /* of the step: "" or "@%p1 " */
 } kernel_writer;
 
@@ -50,6 +53,11 @@ word kernel_register(kernel_writer *writer, ptx_operand operand);
 const char *kernel_space_suffix(ptx_space space);
 /* Writes the instructions that work out the step's address, and returns it in brackets. */
 word kernel_address(kernel_writer *writer, const ptx_step *step);
+
+/* vectors.c */
+
+void kernel_write_vector_step(kernel_writer *writer, const ptx_program *program, size_t position);
+void kernel_write_last_vector(kernel_writer *writer);
 
 /* control.c */
 

@@ -95,6 +95,9 @@ ptx_operand add_private_atomic(builder *b, ptx_step *step);
 void prepare_memory(builder *b);
 void add_memory_statement(builder *b);
 
+/* integer_chains.c */
+void add_integer_chain(builder *b);
+
 /* pairs.c */
 uint64_t count_pairs(const form_choice *choice);
 void add_pair(builder *b, uint64_t number);

@@ -66,8 +66,25 @@ static uint64_t weight_of_opcode(const program_policy *policy, const ptx_form *f
     return USUAL_OPCODE_WEIGHT;
 }
 
+static bool is_integer_word(ptx_type type) {
+    return type == PTX_PRED ||
+           (ptx_types[type].register_bits == 32 && ptx_types[type].kind != PTX_KIND_FLOAT);
+}
+
+static bool is_integer_arithmetic(const ptx_form *form) {
+    bool holds = form->instruction_class < PTX_CLASS_WARP;
+    for (unsigned i = 0; i < form->operand_count; i++) {
+        holds = holds && is_integer_word(form->operands[i]);
+    }
+    for (unsigned i = 0; i < form->result_count; i++) {
+        holds = holds && is_integer_word(form->results[i]);
+    }
+    return holds;
+}
+
 bool policy_admits(const program_policy *policy, const ptx_form *form) {
-    return form->least_sm <= policy->sm && form->least_ptx <= policy->ptx_version;
+    return form->least_sm <= policy->sm && form->least_ptx <= policy->ptx_version &&
+           (!policy->integers_only || is_integer_arithmetic(form));
 }
 
 static void weigh(form_choice *choice, const program_policy *policy, unsigned theme) {

@@ -16,6 +16,8 @@ enum { DEEPEST_NESTING = 3, LONG_ENOUGH_STEPS = 48, STREAM_FAMILIES = 1 << 16 };
 struct program_generator {
     program_policy policy;
     form_choice choice;
+    program_policy integer_policy;
+    form_choice integer_choice;
     idiom_set *idioms;
     uint64_t pair_count;
     /* The families take turns by their weights. For each turn: whose it is, and how many that
@@ -51,6 +53,8 @@ program_generator *program_generator_new(const program_policy *policy) {
     program_generator *generator = allocate(1, sizeof *generator);
     generator->policy = *policy;
     form_choice_make(&generator->choice, policy);
+    generator->integer_policy = program_integer_policy(policy);
+    form_choice_make(&generator->integer_choice, &generator->integer_policy);
     generator->idioms = idiom_set_new(policy);
     generator->pair_count = count_pairs(&generator->choice);
     plan_turns(generator);
@@ -62,6 +66,7 @@ void program_generator_free(program_generator *generator) {
         return;
     }
     form_choice_free(&generator->choice);
+    form_choice_free(&generator->integer_choice);
     idiom_set_free(generator->idioms);
     free(generator->turns);
     free(generator->earlier_turns);
@@ -220,18 +225,22 @@ static void add_family(builder *b, const program_generator *generator, program_f
             add_chain(b, chance(b, 50) ? 0 : 1 + draw(b, 2));
         }
         break;
+    case PROGRAM_INTEGER:
+        add_integer_chain(b);
+        break;
     default:
         add_pressure(b);
         break;
     }
 }
 
-static void start(builder *b, const program_generator *generator, uint64_t random,
-                  ptx_program *program) {
+static void start(builder *b, const program_generator *generator, program_family family,
+                  uint64_t random, ptx_program *program) {
+    const bool integer = family == PROGRAM_INTEGER;
     /* All but `values`, which is large. */
-    b->policy = &generator->policy;
-    b->chances = &generator->policy.chances;
-    b->choice = &generator->choice;
+    b->policy = integer ? &generator->integer_policy : &generator->policy;
+    b->chances = &b->policy->chances;
+    b->choice = integer ? &generator->integer_choice : &generator->choice;
     b->program = program;
     b->random = random;
     b->origin_depth = 0;
@@ -279,7 +288,8 @@ program_family program_generate(const program_generator *generator, uint64_t see
     builder b;
     for (uint64_t attempt = 0;; attempt++) {
         *program = (ptx_program){0};
-        start(&b, generator, random_at(random_at(random_at(seed, 1), index), attempt), program);
+        start(&b, generator, family, random_at(random_at(random_at(seed, 1), index), attempt),
+              program);
         add_family(&b, generator, family, pair);
         finish(&b);
         if (program_answer_of(program, &made) && program_answer_is_telling(&made)) {

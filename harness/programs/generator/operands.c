@@ -128,6 +128,12 @@ static ptx_operand thread_id(builder *b, ptx_type type) {
                : with_width(b, id, type);
 }
 
+static ptx_operand mask_of_comparison(builder *b, ptx_type type) {
+    const form_row *row = row_of_form(b->choice, ptx_form_named("set.eq.s32.s32"));
+    ptx_step step = {.form = any_form(b, row, NULL)};
+    return with_width(b, add_instruction(b, &step), type);
+}
+
 static ptx_operand from_origin(builder *b, ptx_type type, operand_origin origin) {
     unsigned width = ptx_types[type].register_bits;
     switch (origin) {
@@ -147,6 +153,8 @@ static ptx_operand from_origin(builder *b, ptx_type type, operand_origin origin)
         return late_constant(b, type);
     case ORIGIN_TRUTH_VALUE:
         return with_width(b, new_condition(b, NO_OPERAND), type);
+    case ORIGIN_MASK:
+        return mask_of_comparison(b, type);
     case ORIGIN_OTHER_WIDTH: {
         unsigned other = 16U << draw(b, 2);
         other = other >= width ? 2 * other : other;

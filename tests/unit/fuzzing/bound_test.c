@@ -256,7 +256,7 @@ static module_outcome spoil_second_program(const program_target *target,
                                            problem *why) {
     const module_outcome outcome = plain_calls->run(target, module, launch, why);
     if (module->emitted.program_count == 2 && module->emitted.kernel_count == 1) {
-        launch->outputs[module->emitted.programs[1].output_offset] ^= 1;
+        launch->outputs[module->emitted.programs[1].outputs.end] ^= 1;
     }
     return outcome;
 }
@@ -317,6 +317,27 @@ TEST_EACH(a_compilers_hang_costs_three_timeouts_and_only_one_long_one_if_recorde
     for (size_t i = 0; i < COUNT; i++) {
         program_answer_free(&answers[i]);
     }
+    fuzz_settings_free(settings);
+    free(settings);
+}
+
+TEST(each_of_several_hangs_in_a_module_is_blamed) {
+    enum { COUNT = 400, EVERY = 130 };
+    fuzz_settings *settings = stand_in_settings();
+    stand_in_add(settings, "13.4.92", compiler_hangs[0].faults);
+    program_answer answers[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        stand_in_give(settings, i % EVERY < 2 ? HAS_NEG : HARMLESS);
+        ck_assert(program_answer_of(&settings->given[i], &answers[i]));
+    }
+    program_result results[COUNT];
+    judge_programs(NULL, settings->targets,
+                   &(judge_request){settings->given, answers, .count = COUNT}, results);
+    for (size_t i = 0; i < COUNT; i++) {
+        ck_assert_int_eq(results[i].fate, i % EVERY < 2 ? FATE_COMPILER_HANG : FATE_RIGHT);
+        program_answer_free(&answers[i]);
+    }
+    program_results_free(results, COUNT);
     fuzz_settings_free(settings);
     free(settings);
 }
@@ -444,7 +465,7 @@ TEST(a_modules_timeout_follows_what_those_before_it_took) {
     plain_calls = settings->targets[0].calls;
     const target_calls calls = {compile_in_a_second, plain_calls->run};
     settings->targets[0].calls = &calls;
-    settings->programs = (int64_t)2 * MODULE_PROGRAMS;
+    settings->programs = 2 * (int64_t)hunt_per_module(&settings->policy);
     cJSON_Delete(stand_in_run(settings, "report.json"));
     ck_assert_double_eq(usual_seconds[0], 0);
     ck_assert_double_eq_tol(usual_seconds[1], 1, 0.5);

@@ -120,9 +120,18 @@ TEST(the_corpus_keeps_its_packing_and_an_upgrade_has_programs_alone) {
     size_t fresh_alone = 0;
     for (size_t module = 0; module < 40; module++) {
         ck_assert_uint_eq(hunt_per_kernel(CORPUS_SEED, module), module == 15 || module == 31);
-        fresh_alone += hunt_per_kernel(1, module);
+        fresh_alone += hunt_per_kernel(1, module) == 1;
     }
     ck_assert_uint_eq(fresh_alone, 1);
+}
+
+TEST(a_module_holds_more_programs_the_more_of_them_are_integer_chains) {
+    program_policy policy = program_corpus_policy(90);
+    ck_assert_uint_eq(hunt_per_module(&policy), MODULE_PROGRAMS);
+    policy = (program_policy){.family_weights = {[PROGRAM_INTEGER] = 7}};
+    ck_assert_uint_eq(hunt_per_module(&policy), 2000);
+    policy.family_weights[PROGRAM_LOOPS] = 7;
+    ck_assert_uint_eq(hunt_per_module(&policy), 800);
 }
 
 TEST(a_wrong_program_is_reduced_and_tried_unoptimised) {

@@ -40,7 +40,7 @@ TEST(a_sample_has_every_row_of_the_table_and_every_kind_of_step) {
     bool *rows = allocate(form_count, sizeof *rows);
     bool kinds[PTX_STEP_KIND_COUNT] = {[PTX_STEP_OPAQUE] = true}; /* only rewrites make those */
     bool families[PROGRAM_FAMILY_COUNT] = {false};
-    for (uint64_t i = 0; i < SAMPLE; i++) {
+    for (uint64_t i = 0; i < (uint64_t)3 * SAMPLE; i++) {
         ptx_program program;
         families[program_generate(generator, 1, i, &program, NULL)] = true;
         for (const ptx_step *step = program.steps; step < program.steps + program.step_count;
@@ -71,6 +71,31 @@ TEST(an_older_architecture_gets_only_its_own_instructions) {
         ck_assert_uint_le(sm, 75);
         ck_assert_uint_le(version, policy.ptx_version);
         program_free(&program);
+    }
+    program_generator_free(generator);
+}
+
+TEST(an_integer_chain_has_two_to_six_instructions_and_no_other_type) {
+    program_policy policy = program_default_policy(90);
+    memset(policy.family_weights, 0, sizeof policy.family_weights);
+    policy.family_weights[PROGRAM_INTEGER] = 1;
+    program_generator *generator = program_generator_new(&policy);
+    size_t of_length[7] = {0};
+    for (uint64_t i = 0; i < SAMPLE; i++) {
+        ptx_program program;
+        program_generate(generator, 3, i, &program, NULL);
+        const size_t length = ptx_program_count(&program, PTX_STEP_INSTRUCTION);
+        ck_assert(length >= 2 && length <= 6);
+        of_length[length]++;
+        for (const ptx_step *step = program.steps; step < program.steps + program.step_count;
+             step++) {
+            ck_assert(step->results[0].width <= 1 || step->results[0].width == 32);
+            ck_assert(step->form == NULL || ptx_types[step->form->type].kind != PTX_KIND_FLOAT);
+        }
+        program_free(&program);
+    }
+    for (size_t length = 2; length <= 6; length++) {
+        ck_assert_uint_gt(of_length[length], SAMPLE / 6);
     }
     program_generator_free(generator);
 }
