@@ -5,7 +5,7 @@ make             Build the program, as build/bin/gpuconform
 make conform     Build for this machine, run, and write reports/latest/report.json
     PROFILE=quick|full          how much to run
     FROM=12.4 TO=13.2           gate an upgrade: fail on what is worse in TO; or FROM=installed
-    CORPUS=1                    also judge the fixed corpus of generated programs
+    CORPUS=0                    leave out the fixed corpus of generated programs
     FUZZ=20000                  generated programs for each side of that upgrade
     BASELINE=report.json        fail on what is worse than in that report
     ACCEPT="ID ..."             known miscompiles that those two may bring in

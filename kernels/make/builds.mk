@@ -21,11 +21,14 @@ REPROS := $(if $(PLANTED),,$(sort $(patsubst repros/%/right.txt,%,$(wildcard rep
 # without it have none, and pass over those names.
 MODULE_SETS := $(if $(MODULE_MAKER),$(sort $(shell $(MODULE_MAKER) modules $(if $(PLANTED),--planted))))
 SPARED_SETS := $(if $(and $(MODULE_MAKER),$(NOTHING_RUNS)),$(shell $(MODULE_MAKER) modules --costly))
-UNASKED_SETS := $(if $(filter 1,$(CORPUS)),,corpus)
-KERNEL_GROUPS ?= $(ALL_GROUPS) repros $(filter-out $(SPARED_SETS) $(UNASKED_SETS),$(MODULE_SETS))
+DECLINED_SETS := $(if $(filter 0,$(CORPUS)),corpus)
+KERNEL_GROUPS ?= $(ALL_GROUPS) repros $(filter-out $(SPARED_SETS) $(DECLINED_SETS),$(MODULE_SETS))
 
 ifneq ($(filter-out $(ALL_GROUPS) repros $(MODULE_SETS) corpus entries instructions,$(KERNEL_GROUPS)),)
 $(error KERNEL_GROUPS is "$(KERNEL_GROUPS)"; the groups are: $(ALL_GROUPS) repros $(MODULE_SETS))
+endif
+ifneq ($(filter-out 0 1,$(CORPUS)),)
+$(error CORPUS is "$(CORPUS)"; it must be 0 or 1)
 endif
 ifneq ($(words $(wildcard $(SUBJECT_SOURCE))),$(words $(SUBJECT_SOURCE)))
 $(error SUBJECT_SOURCE is "$(SUBJECT_SOURCE)"; each word must name a file. make cannot take a path \
@@ -125,8 +128,8 @@ repro_program = $(if $(repro_reason),$(call left_out,repros/$1,$(repro_reason)),
     '$(strip $(foreach source,$(wildcard repros/$1/$1.cu),$(call compiled,$(source),$(target_flags))))' '')
 module_pack = $(if $(filter $1,$(KERNEL_GROUPS)), \
     modules modules/$1.pack '$(call packed,$1)' '', \
-    $(call left_out,modules/$1.pack,$(if $(filter $1,$(UNASKED_SETS)), \
-        unbuildable built only with CORPUS=1, groups $(if $(filter $1,$(SPARED_SETS)), \
+    $(call left_out,modules/$1.pack,$(if $(filter $1,$(DECLINED_SETS)), \
+        unbuildable not wanted with CORPUS=0, groups $(if $(filter $1,$(SPARED_SETS)), \
         make found no GPU; make bundle builds it anyway and so does make install with ARCH, \
         not in KERNEL_GROUPS))))
 contents = $(INVENTORY) $(foreach arch,$(unsupported.$t),unsupported $(arch) '') $(if $(repros_alone),, \

@@ -13,7 +13,7 @@ from figures import Bench, Figure, NotRun, children_cpu_seconds, cores
 
 FINDINGS = 1
 NOT_REDUCED = 3
-JUDGING_ONLY = ("--no-reduce", "--no-bundled-known")
+JUDGING_ONLY = ("--seed", "1", "--no-reduce", "--no-bundled-known")
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,16 @@ class Speed:
     compiler_share: float
     programs_per_compiler_second: float
 
+    @property
+    def floor(self) -> str:
+        return f"{self.programs_per_compiler_second * cores():.0f} a second: ptxas alone"
 
-def fuzz(bench: Bench, *flags: str) -> Speed:
+
+def fuzz(bench: Bench, family: str, *flags: str) -> Speed:
     """The CPU time includes that of the GPU's workers."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "report.json"
-        command = [str(bench.program), "fuzz", "--family", "chain", "--seed", "1", *flags]
+        command = [str(bench.program), "fuzz", "--family", family, *JUDGING_ONLY, *flags]
         before = children_cpu_seconds()
         ended = subprocess.run([*command, "--report", str(path)], capture_output=True, text=True)
         cpu_seconds = children_cpu_seconds() - before
@@ -47,16 +51,16 @@ def measure(bench: Bench) -> list[Figure]:
     bench.gpu_arch()
     if shutil.which("ptxas") is None:
         raise NotRun("there is no ptxas on PATH")
-    packed = fuzz(bench, "--seconds", "20", *JUDGING_ONLY)
-    lone = fuzz(bench, "--seconds", "3", *JUDGING_ONLY, "--one-by-one")
-    reducing = fuzz(bench, "--seconds", "6")
+    packed = fuzz(bench, "integer", "--seconds", "20")
+    lone = fuzz(bench, "integer", "--seconds", "3", "--one-by-one")
+    mixed = fuzz(bench, "chain", "--seconds", "6")
     return [
         Figure(
-            "chains judged",
+            "integer chains judged",
             packed.programs_per_second,
             "a second",
             f"one to a ptxas process: {lone.programs_per_second:.0f} a second",
-            f"{packed.programs_per_compiler_second * cores():.0f} a second: ptxas alone",
+            packed.floor,
             at_least=27000,
         ),
         Figure(
@@ -66,5 +70,5 @@ def measure(bench: Bench) -> list[Figure]:
             at_least=20,
         ),
         Figure("CPU time inside the compiler", 100 * packed.compiler_share, "%", at_least=85),
-        Figure("chains judged, with reducing", reducing.programs_per_second, "a second"),
+        Figure("chains of any type judged", mixed.programs_per_second, "a second", "", mixed.floor),
     ]

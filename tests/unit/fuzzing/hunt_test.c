@@ -295,10 +295,10 @@ TEST(recording_a_report_gives_a_green_run_that_a_further_fault_still_fails) {
 }
 
 /* As a bundle carries it; `other_text` stands for a build that is out of date. */
-static void pack_kernel(module_pack *pack, const ptx_program *programs, size_t count,
+static void pack_module(module_pack *pack, const ptx_program *programs, size_t count,
                         const char *prefix, bool other_text) {
     program_module emitted;
-    const emit_options packing = target_emit_options("sm_90", count);
+    const emit_options packing = target_emit_options("sm_90", 0);
     program_module_emit(&emitted, programs, count, &packing);
     pack_item item = {.module.source_tag = module_source_tag(other_text ? "other" : emitted.ptx)};
     judge_module_name(prefix, 0, count, item.module.name);
@@ -313,7 +313,7 @@ static void pack_kernel(module_pack *pack, const ptx_program *programs, size_t c
 static void pack_program(module_pack *pack, const ptx_program *program, bool other_text) {
     char prefix[MODULE_NAME_SIZE];
     hunt_repro_prefix(program, prefix);
-    pack_kernel(pack, program, 1, prefix, other_text);
+    pack_module(pack, program, 1, prefix, other_text);
 }
 
 static exit_code run_from_pack(const planted_fault *faults, bool recorded, bool other_text) {
@@ -349,27 +349,33 @@ TEST(with_no_compiler_a_recorded_hang_blames_no_neighbour) {
     ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
     fuzz_settings *settings = stand_in_settings();
     stand_in_add(settings, "13.0.88", hangs);
-    stand_in_give(settings, HAS_NOT);
-    stand_in_give(settings, HAS_BOTH);
+    enum { IN_TWO_KERNELS = 40 };
+    program_answer answers[IN_TWO_KERNELS];
+    for (size_t i = 0; i < IN_TWO_KERNELS; i++) {
+        stand_in_give(settings, i == 1 ? HAS_BOTH : HAS_NOT);
+        ck_assert(program_answer_of(&settings->given[i], &answers[i]));
+    }
     stand_in_know(settings, file_text(scratch_path("ours.json")));
     module_pack pack;
-    pack_kernel(&pack, settings->given, 2, CORPUS_SET, false);
+    pack_module(&pack, settings->given, IN_TWO_KERNELS, CORPUS_SET, false);
     settings->targets[0].has_compiler = false;
     settings->targets[0].packs[0] = &pack;
-    program_answer answers[2];
-    ck_assert(program_answer_of(&settings->given[0], &answers[0]));
-    ck_assert(program_answer_of(&settings->given[1], &answers[1]));
-    const judge_request request = {settings->given, answers, .count = 2, .pack_prefix = CORPUS_SET};
+    const judge_request request = {settings->given, answers, .count = IN_TWO_KERNELS,
+                                   .pack_prefix = CORPUS_SET};
     for (size_t recorded = 0; recorded <= 1; recorded++) {
         judge_pool pool = {.known = recorded ? settings->known : NULL};
-        program_result results[2];
+        program_result results[IN_TWO_KERNELS];
+        stand_in_done = (stand_in_work){0};
         judge_programs(&pool, settings->targets, &request, results);
         ck_assert_int_eq(results[0].fate, recorded ? FATE_LEFT_OUT : FATE_HANG);
         ck_assert_int_eq(results[1].fate, FATE_HANG);
-        program_results_free(results, 2);
+        ck_assert_int_eq(results[IN_TWO_KERNELS - 1].fate, FATE_RIGHT);
+        ck_assert_uint_eq(stand_in_done.long_gpu_waits, !recorded);
+        program_results_free(results, IN_TWO_KERNELS);
     }
-    program_answer_free(&answers[0]);
-    program_answer_free(&answers[1]);
+    for (size_t i = 0; i < IN_TWO_KERNELS; i++) {
+        program_answer_free(&answers[i]);
+    }
     module_pack_close(&pack);
     fuzz_settings_free(settings);
     free(settings);

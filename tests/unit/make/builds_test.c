@@ -4,6 +4,7 @@
 #include "tests/unit/support.h"
 #include "tests/unit/unit.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -87,6 +88,20 @@ TEST(a_group_that_is_left_out_is_named_and_its_old_library_goes) {
     ASSERT_CONTAINS(description(), "{\"name\": \"libtwo.so\", \"reason\": \"it needs nvcc");
     ASSERT_CONTAINS(description(), "{\"file\": \"libone.so\"");
     ck_assert_int_ne(access(scratch_path("build/builds/host/libtwo.so"), F_OK), 0);
+}
+
+static program_run plan_cuda_build(const char *setting) {
+    char program[PATH_MAX];
+    ck_assert_ptr_nonnull(realpath(GPUCONFORM_PROGRAM, program));
+    return RUN_IN_SCRATCH("make", "-n", "-f", "kernels/make/builds.mk", "LIST=list",
+                          "FOLDER=builds", "TOOLCHAINS=13.0.88", "ARCHS=sm_90", "LEVELS=3",
+                          text_of("MODULE_MAKER=%s", program), setting);
+}
+
+TEST(a_cuda_build_holds_the_corpus_unless_it_is_declined) {
+    ASSERT_CONTAINS(plan_cuda_build("CORPUS=").out, "modules modules/corpus.pack");
+    ASSERT_CONTAINS(plan_cuda_build("CORPUS=0").out, "left-out modules/corpus.pack");
+    ASSERT_CONTAINS(plan_cuda_build("CORPUS=no").err, "it must be 0 or 1");
 }
 
 /* The program takes the nearest folder above it that holds the subject header for its checkout. */
