@@ -79,6 +79,20 @@ void process_judge_end(int status, compile_result *result) {
     }
 }
 
+/* ptxas is about 9% faster when its heap has huge pages. The caller frees the array. */
+static char **compiler_environment(void) {
+    static char huge_pages[] =
+        "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432";
+    size_t count = 0;
+    while (environ[count] != NULL) {
+        count++;
+    }
+    char **settings = allocate(count + 2, sizeof *settings);
+    settings[0] = huge_pages;
+    memcpy(settings + 1, environ, count * sizeof *settings);
+    return settings;
+}
+
 static int spawn(const string_list *words, const char *folder, int output, pid_t *child) {
     char **line = allocate(words->count + 1, sizeof *line);
     memcpy(line, words->items, words->count * sizeof *line);
@@ -91,7 +105,9 @@ static int spawn(const string_list *words, const char *folder, int output, pid_t
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int error = posix_spawn(child, line[0], &actions, &attributes, line, environ);
+    char **settings = compiler_environment();
+    int error = posix_spawn(child, line[0], &actions, &attributes, line, settings);
+    free(settings);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     free(line);

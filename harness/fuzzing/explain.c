@@ -7,11 +7,15 @@
 entry_list entries_for(const known_list *known, const program_target *target) {
     const build_key build = nvcc_build_key(target->tool.version, target->arch, target->level);
     entry_list list = {.version = target->tool.version};
-    for (size_t i = 0; known != NULL && i < known->count; i++) {
-        const known_entry *entry = &known->entries[i];
-        if (entry->kind == ENTRY_MISCOMPILE && entry_admits_build(entry, &build)) {
-            list.items = grow(list.items, list.count, sizeof(known_entry *));
-            list.items[list.count++] = entry;
+    for (unsigned fixed = 0; fixed <= 1; fixed++) {
+        list.unfixed_count = list.count;
+        for (size_t i = 0; known != NULL && i < known->count; i++) {
+            const known_entry *entry = &known->entries[i];
+            if (entry->kind == ENTRY_MISCOMPILE && entry_admits_build(entry, &build) &&
+                recorded_as_right(entry, &build) == fixed) {
+                list.items = grow(list.items, list.count, sizeof(known_entry *));
+                list.items[list.count++] = entry;
+            }
         }
     }
     return list;
@@ -67,11 +71,13 @@ static bool pattern_explains(const char *version, const specimen *wrong, explana
     return chosen != 0;
 }
 
-explanation explain_specimen(const entry_list *entries, const specimen *wrong,
-                             signature_way last_way, bool wrong_unoptimised) {
-    const uint64_t bits = entries->count > 0 ? specimen_bits(wrong) : 0;
+static explanation explain_among(const entry_list *entries, bool fixed, const specimen *wrong,
+                                 signature_way last_way, bool wrong_unoptimised) {
+    const size_t first = fixed ? entries->unfixed_count : 0;
+    const size_t end = fixed ? entries->count : entries->unfixed_count;
+    const uint64_t bits = end > first ? specimen_bits(wrong) : 0;
     for (signature_way way = WAY_RECORDED; way <= last_way; way++) {
-        for (size_t i = 0; i < entries->count; i++) {
+        for (size_t i = first; i < end; i++) {
             const known_entry *entry = entries->items[i];
             explanation found = {.entry = entry, .way = way};
             /* A cure has no bits to go by, so it must fit at -O0 as well. */
@@ -85,6 +91,18 @@ explanation explain_specimen(const entry_list *entries, const specimen *wrong,
         }
     }
     return (explanation){0};
+}
+
+explanation explain_specimen(const entry_list *entries, const specimen *wrong,
+                             signature_way last_way, bool wrong_unoptimised) {
+    const explanation found = explain_among(entries, false, wrong, last_way, wrong_unoptimised);
+    return found.entry != NULL ? found
+                               : explain_among(entries, true, wrong, last_way, wrong_unoptimised);
+}
+
+explanation explain_unreduced(const entry_list *entries, const specimen *wrong) {
+    const explanation found = explain_among(entries, false, wrong, WAY_REWRITE, false);
+    return found.entry != NULL ? found : explain_among(entries, true, wrong, WAY_RECORDED, false);
 }
 
 ptx_program as_entry_computes(const known_entry *entry, const specimen *wrong) {

@@ -150,7 +150,9 @@ static void guess(triage_round *round, inquiry *one) {
     failure *failed = one->failed;
     const ptx_program *program = &failed->wrong.program;
     tag_steps(&failed->wrong.program);
-    one->known = explain_specimen(&round->own->entries, &failed->wrong, WAY_REWRITE, false);
+    one->known = round->own->target->has_compiler
+                     ? explain_unreduced(&round->own->entries, &failed->wrong)
+                     : explain_specimen(&round->own->entries, &failed->wrong, WAY_REWRITE, false);
     if (one->known.entry != NULL) {
         /* The next run will know it just as quickly. */
         failed->keep_bits = failed->keep_bits && (failed->rounds > 0 || failed->only_when_packed);

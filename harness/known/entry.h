@@ -118,7 +118,7 @@ bool records_read(known_entry *entry, const cJSON *object, problem *why);
 const record *record_of(const known_entry *entry, const build_key *build);
 /* The latest sighting at this architecture and level in an earlier version, or NULL. */
 const record *sighting_before(const known_entry *entry, const build_key *build);
-/* The same, for a sighting or a fix. */
-const record *record_before(const known_entry *entry, const build_key *build);
+/* Whether this build, or else the latest earlier one that has a record, is recorded as right. */
+bool recorded_as_right(const known_entry *entry, const build_key *build);
 
 #endif

@@ -34,8 +34,10 @@ const record *sighting_before(const known_entry *entry, const build_key *build) 
     return latest_before(entry, build, false);
 }
 
-const record *record_before(const known_entry *entry, const build_key *build) {
-    return latest_before(entry, build, true);
+bool recorded_as_right(const known_entry *entry, const build_key *build) {
+    const record *own = record_of(entry, build);
+    const record *last = own != NULL ? own : latest_before(entry, build, true);
+    return last != NULL && !last->wrong;
 }
 
 /* `layer` holds the records of this file alone. */

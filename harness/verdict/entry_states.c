@@ -115,8 +115,7 @@ static entry_state state_in(const known_entry *entry, const build_facts *build, 
         return STATE_STALE;
     }
     if (counts->known > 0) {
-        const record *last = recorded != NULL ? recorded : record_before(entry, &build->key);
-        return last != NULL && !last->wrong ? STATE_BACK : STATE_PRESENT;
+        return recorded_as_right(entry, &build->key) ? STATE_BACK : STATE_PRESENT;
     }
     if (!repro_right) {
         return STATE_UNSHOWN;

@@ -196,9 +196,43 @@ static bool is_pure(const ptx_step *step) {
     return step->kind <= PTX_STEP_OPAQUE;
 }
 
-/* A product with no rounding modifier may reach a sum with none through any steps that the compiler
- * folds away. Returns whether the step's results carry one, and opens those of such a sum. */
-static bool follow_products(machine *state, const ptx_step *step, thread_set threads) {
+static bool is_normal_f32(uint64_t bits) {
+    const uint64_t exponent = bits >> 23 & 0xff;
+    return exponent != 0 && exponent != 0xff;
+}
+
+static bool rescales_f32(uint64_t bits) {
+    const uint64_t one = 0x3f800000;
+    return is_normal_f32(bits) && (bits & ptx_mask(23)) == 0 && (bits & ptx_mask(31)) != one;
+}
+
+/* One machine instruction can multiply and then scale by a power of two. It rounds once, which
+ * shows where the product or the result is outside the normal range. */
+static void open_scaled_products(machine *state, const ptx_step *step, thread_set threads,
+                                 const ptx_value *const *operands) {
+    for (unsigned i = 0; i < 2; i++) {
+        if (!ptx_is_register(step->operands[i]) ||
+            !state->facts[step->operands[i].value].holds_product) {
+            continue;
+        }
+        thread_set differing = 0;
+        for (unsigned thread = 0; thread < PTX_BLOCK_THREADS; thread++) {
+            const bool in_range = is_normal_f32(operands[i][thread].bits) &&
+                                  is_normal_f32(state->results[0].values[thread].bits);
+            if (thread_in(threads, thread) && !in_range &&
+                rescales_f32(operands[1 - i][thread].bits)) {
+                differing |= (thread_set)1 << thread;
+            }
+        }
+        make_open(&state->results[0], 32, differing);
+    }
+}
+
+/* A product with no rounding modifier may reach a sum with none, or a scaling, through any steps
+ * that the compiler folds away. Returns whether the step's results carry one, and opens what the
+ * fusing could change. */
+static bool follow_products(machine *state, const ptx_step *step, thread_set threads,
+                            const ptx_value *const *operands) {
     bool reads_product = step->kind == PTX_STEP_LOAD && state->memory_holds_product;
     for (unsigned i = 0; i < PTX_STEP_OPERANDS; i++) {
         if (ptx_is_register(step->operands[i])) {
@@ -206,10 +240,16 @@ static bool follow_products(machine *state, const ptx_step *step, thread_set thr
         }
     }
     state->memory_holds_product |= reads_product && step->kind == PTX_STEP_STORE;
-    if (step->kind != PTX_STEP_INSTRUCTION || !step->form->may_fuse) {
+    if (step->kind != PTX_STEP_INSTRUCTION || !(reads_product || step->form->may_fuse)) {
         return reads_product && step->results[0].width > 1;
     }
     bool multiplies = strcmp(step->form->opcode, "mul") == 0;
+    if (multiplies && step->form->type == PTX_F32) {
+        open_scaled_products(state, step, threads, operands);
+    }
+    if (!step->form->may_fuse) {
+        return step->results[0].width > 1;
+    }
     if (reads_product && !multiplies) {
         make_open(&state->results[0], step->results[0].width, threads);
     }
@@ -238,7 +278,7 @@ ptx_outcome machine_execute(execution *run, const ptx_step *step, thread_set thr
     if (outcome != PTX_DEFINED) {
         return outcome;
     }
-    bool product = follow_products(state, step, threads);
+    bool product = follow_products(state, step, threads, operands);
     for (unsigned i = 0; i < PTX_STEP_RESULTS && ptx_is_register(step->results[i]); i++) {
         size_t number = step->results[i].value;
         register_facts *facts = &state->facts[number];

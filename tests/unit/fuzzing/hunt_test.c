@@ -260,6 +260,23 @@ TEST_EACH(a_signature_explains_its_own_fault_and_no_other, signatures) {
     cJSON_Delete(report);
 }
 
+#define FIXED_NEG                                                                                  \
+    "'seen': [{'version': '12.8.93', 'arch': 'sm_90', 'level': 3}], "                              \
+    "'fixed': [{'version': '12.9.86', 'arch': 'sm_90', 'level': 3}], " REWRITE("max.s32 r, x, y")
+#define AND_ANOTHER "}, {'id': 'other', 'kind': 'miscompile', 'title': 'T', 'workaround': 'W', "
+
+TEST(a_fixed_entry_is_back_only_if_no_other_explains_the_reduced_program) {
+    cJSON *report = judge_one(
+        one_fault, LIST(FIXED_NEG AND_ANOTHER CURE("{'from': '13.0', 'to': '13.0'}")), HAS_NEG);
+    ck_assert_str_eq(findings_of(report).last_known.known, "other");
+    ck_assert_int_eq(report_exit_code(report, false), EXIT_HOLDS);
+    cJSON_Delete(report);
+    report = judge_one(one_fault, LIST(FIXED_NEG), HAS_NEG);
+    ck_assert_str_eq(findings_of(report).last_known.known, "neg");
+    ck_assert_int_eq(report_exit_code(report, false), EXIT_DISCREPANCY);
+    cJSON_Delete(report);
+}
+
 static const char *const lists[] = {LIST(REWRITE("max.s32 r, x, y")),
                                     LIST(CURE("{'from': '13.0', 'to': '13.0'}"))};
 

@@ -63,6 +63,19 @@ static const struct {
      0, 0, ALL_OPEN},
     {"mov.b32 r0, 0x40000000; mul.rn.f32 r1, r0, r0; add.f32 r3, r1, r0; output.b32 r3", 0,
      0x40c00000, 0},
+    /* So may a product and its scaling, which differs only beyond the normal range. */
+    {"mul.f32 r1, 0x33dedccd, 0x8093dad0; mul.f32 r2, r1, 0x3f000000; output.b32 r2", 0, 0,
+     ALL_OPEN},
+    {"mul.f32 r1, 0x7f000000, 0x40400000; mul.rn.f32 r2, 0x3e800000, r1; output.b32 r2", 0, 0,
+     ALL_OPEN},
+    {"mul.f32 r1, 0x00400000, 0x40400000; mul.f32 r2, r1, 0x3f000000; output.b32 r2", 0, 0,
+     ALL_OPEN},
+    {"mul.rn.f32 r1, 0x00400000, 0x40400000; mul.f32 r2, r1, 0x3f000000; output.b32 r2", 0,
+     0x00600000, 0},
+    {"mul.f32 r1, 0x00400000, 0x40400000; mul.f32 r2, r1, 0x3e400000; output.b32 r2", 0, 0x00240000,
+     0},
+    {"mul.f32 r1, 0x40400000, 0x40400000; mul.f32 r2, r1, 0x3f000000; output.b32 r2", 0, 0x40900000,
+     0},
 };
 
 TEST_EACH(a_program_has_this_answer, answers) {
