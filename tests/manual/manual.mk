@@ -7,7 +7,7 @@ GUIDES_CUDA_VERSION := 13.0.88
 # $(call generate_pages,FOLDER)
 define generate_pages
 $(PROGRAM) instructions --markdown > $1/instruction-table.md
-$(PYTHON) tests/manual/miscompiles_page.py $(PROGRAM) > $1/miscompiles.md
+$(PYTHON) tests/manual/miscompiles_page.py > $1/miscompiles.md
 endef
 
 .PHONY: docs test-docs test-guides

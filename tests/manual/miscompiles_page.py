@@ -1,18 +1,12 @@
-"""Prints docs/reference/miscompiles.md, from the known list and the published matrix.
-
-miscompiles_page.py PROGRAM
-"""
+"""Prints docs/reference/miscompiles.md, from the known list."""
 
 import json
 import re
-import subprocess
-import sys
 from typing import Any
 
 from pages import ROOT
 
 Entry = dict[str, Any]
-MATRIX = "reports/matrix.json.gz"
 
 OPENING = """\
 # Known miscompiles
@@ -27,6 +21,7 @@ their machine code.
 ```sh
 gpuconform known --toolchain 12.4.1    # those that affect one version
 gpuconform known lane1                 # one of them in full
+gpuconform render reports/matrix.json.gz --miscompiles -    # each version, in the published run
 ```
 
 "Wrong in" gives the first and last version where it was seen, and "Fixed in" the next one that was
@@ -105,17 +100,14 @@ def section(entry: Entry) -> str:
     return "\n\n".join(parts)
 
 
-def main(program: str) -> None:
+def main() -> None:
     entries = json.loads((ROOT / "repros/known-miscompiles.json").read_text())["entries"]
     archs = sorted({arch for entry in entries for arch in recorded(entry, "seen", "arch")})
     print(OPENING.format(count=len(entries), archs=" or ".join(archs)))
     print("\n".join(table_row(entry) for entry in entries))
-    print(f"\n## In the published run\n\n`gpuconform render {MATRIX} --miscompiles -` gives:\n")
-    render = [program, "render", str(ROOT / MATRIX), "--miscompiles", "-"]
-    print(subprocess.check_output(render, text=True), end="")
     print(DETAILS)
     print("\n".join(section(entry) for entry in entries))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -101,7 +101,7 @@ static void make_files(void) {
     save_arrays("keys.npz", (const char *const[]){"keys", NULL}, (const int32_t *const[]){keys});
     save_arrays("order.npz", (const char *const[]){"order", NULL},
                 (const int32_t *const[]){(const int32_t[]){0, 2, 1}});
-    scratch_link("report.json", checkout_path("reports/matrix.json.gz"));
+    scratch_link("report.json", checkout_path("tests/fixtures/format-1/matrix.json.gz"));
     static const char *const runs[] = {"", "--report old.json", "--report new.json",
                                        "--shard 1/2 --report shard-1.json",
                                        "--shard 2/2 --report shard-2.json"};

@@ -117,11 +117,11 @@ TEST_EACH(own_code_that_is_newly_wrong_fails_the_upgrade, audits) {
     ASSERT_CONTAINS(cut_short.out, "The audit is incomplete");
 }
 
-TEST(the_pages_of_the_published_matrix_name_every_miscompile_that_it_shows) {
+TEST(the_pages_of_a_real_matrix_name_every_miscompile_that_it_shows) {
     static const char *const ids[] = {"lane1", "neg-max3",    "add16x2",
                                       "abs16", "peer-atomic", "cluster-loop"};
-    const program_run run = RUN_GPUCONFORM("diff", "reports/matrix.json.gz", "--from=12.4.1",
-                                           "--to=13.2", "--markdown=-");
+    const program_run run = RUN_GPUCONFORM("diff", "tests/fixtures/format-1/matrix.json.gz",
+                                           "--from=12.4.1", "--to=13.2", "--markdown=-");
     ASSERT_STATUS(run, EXIT_DISCREPANCY);
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         ASSERT_CONTAINS(run.out, text_of("<code>%s</code>", ids[i]));

@@ -102,11 +102,13 @@ TEST(the_page_draws_the_boundary_and_marks_the_wrong_bits) {
     ASSERT_LACKS(page, "href=");
 }
 
-TEST(the_manual_holds_the_table_of_the_published_matrix) {
-    program_run run = COMMAND("render", "reports/matrix.json.gz", "--miscompiles", "-");
+TEST(a_real_matrix_gives_a_table_of_versions_and_miscompiles) {
+    program_run run =
+        COMMAND("render", "tests/fixtures/format-1/matrix.json.gz", "--miscompiles", "-");
     ASSERT_STATUS(run, 0);
-    ASSERT_CONTAINS(run.out, "| 12.6.85 | **wrong** |");
-    ASSERT_CONTAINS(file_text("docs/reference/miscompiles.md"), run.out);
+    ASSERT_CONTAINS(run.out, "| ptxas | lane1 | neg-max3 | add16x2 |");
+    ASSERT_CONTAINS(run.out, "| 12.4.131 | **wrong** | right | **wrong** |");
+    ASSERT_CONTAINS(run.out, "| 13.4.92 | **wrong** | fixed | fixed |");
 }
 
 TEST(junit_stays_under_ten_megabytes_and_keeps_its_failures) {
