@@ -16,6 +16,9 @@ bool open_chosen_gpu(const options *given, module_runner **runner, cJSON **devic
     if (*device == NULL && ordinal > 0) {
         return problem_within(why, "--device %d", (int)ordinal);
     }
+    if (*device != NULL) {
+        module_runner_start(*runner);
+    }
     const char *own = *device != NULL ? json_string(*device, "arch") : "sm_90";
     *arch = option_value(given, "arch", own);
     if (!glob_matches("sm_[1-9][0-9]*", *arch)) {

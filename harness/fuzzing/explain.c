@@ -71,6 +71,13 @@ static bool pattern_explains(const char *version, const specimen *wrong, explana
     return chosen != 0;
 }
 
+static bool is_recorded(const program_signatures *signatures, const specimen *wrong,
+                        uint64_t bits) {
+    return program_signatures_recorded(signatures, bits) ||
+           (wrong->result.fate == FATE_WRONG_VALUE &&
+            program_signatures_varying(signatures, &wrong->program));
+}
+
 static explanation explain_among(const entry_list *entries, bool fixed, const specimen *wrong,
                                  signature_way last_way, bool wrong_unoptimised) {
     const size_t first = fixed ? entries->unfixed_count : 0;
@@ -84,7 +91,7 @@ static explanation explain_among(const entry_list *entries, bool fixed, const sp
             const bool fits_levels = way == WAY_CURE ? entry->every_level == wrong_unoptimised
                                                      : entry->every_level || !wrong_unoptimised;
             if (fits_levels &&
-                (way == WAY_RECORDED ? program_signatures_recorded(&entry->programs, bits)
+                (way == WAY_RECORDED ? is_recorded(&entry->programs, wrong, bits)
                                      : pattern_explains(entries->version, wrong, &found))) {
                 return found;
             }

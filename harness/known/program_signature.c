@@ -2,6 +2,7 @@
 #include "harness/known/program_signature.h"
 
 #include "harness/base/memory.h"
+#include "harness/base/random.h"
 #include "harness/base/words.h"
 #include "harness/programs/edit.h"
 #include "harness/programs/text.h"
@@ -30,6 +31,27 @@ static bool read_recorded(program_signatures *made, const cJSON *object, problem
         }
     }
     sort_words(made->recorded, made->recorded_count);
+    return true;
+}
+
+/* It stands among the recorded bits. */
+static uint64_t any_bits_of(const ptx_program *program) {
+    return random_derive(program_hash(program), "varying");
+}
+
+static bool read_varying(program_signatures *made, const cJSON *object, problem *why) {
+    static const char *const keys[] = {"kind", "program", "note", NULL};
+    const char *text = NULL;
+    ptx_program program;
+    if (!json_only_keys(object, keys, why) || !json_need_string(object, "program", &text, why) ||
+        !program_parse_defined(&program, text, why)) {
+        return false;
+    }
+    made->recorded = grow(made->recorded, made->recorded_count, sizeof *made->recorded);
+    made->recorded[made->recorded_count++] = any_bits_of(&program);
+    sort_words(made->recorded, made->recorded_count);
+    made->has_varying = true;
+    program_free(&program);
     return true;
 }
 
@@ -112,9 +134,14 @@ static bool read_signature(program_signatures *made, const cJSON *object, proble
         !json_may_string(object, "note", &note, why)) {
         return false;
     }
+    if (same_string(kind, "varying")) {
+        return read_varying(made, object, why);
+    }
     const int way = word_position(way_names, kind);
     if (way < 0) {
-        return problem_unknown(why, "kind", kind, way_names);
+        return problem_unknown(
+            why, "kind", kind,
+            (const char *const[]){"recorded", "rewrite", "cure", "varying", NULL});
     }
     return way == WAY_RECORDED ? read_recorded(made, object, why)
                                : read_pattern(made, (signature_way)way, object, why);
@@ -171,4 +198,8 @@ void program_signatures_free(program_signatures *read) {
 
 bool program_signatures_recorded(const program_signatures *read, uint64_t bits) {
     return sorted_words_have(read->recorded, read->recorded_count, bits);
+}
+
+bool program_signatures_varying(const program_signatures *read, const ptx_program *program) {
+    return read->has_varying && program_signatures_recorded(read, any_bits_of(program));
 }

@@ -34,6 +34,7 @@ typedef struct program_signatures {
     size_t pattern_count;
     uint64_t *recorded; /* sorted */
     size_t recorded_count;
+    bool has_varying;
 } program_signatures;
 
 /* As program_parse, but it also refuses a program that has no one answer. */
@@ -44,5 +45,8 @@ bool program_signatures_read(program_signatures *made, const cJSON *entry, probl
 void program_signatures_free(program_signatures *read);
 
 bool program_signatures_recorded(const program_signatures *read, uint64_t bits);
+
+/* Whether this very program is listed as giving other wrong bits in each run. */
+bool program_signatures_varying(const program_signatures *read, const ptx_program *program);
 
 #endif

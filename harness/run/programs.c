@@ -201,6 +201,7 @@ static void judge_builds(program_run *work) {
     session *run = work->run;
     module_runner *runner =
         module_runner_open((int)run->settings.device, run->builds.gpu.exclusive ? 1 : HUNT_WORKERS);
+    module_runner_start(runner);
     parallel_for(work->count, find_compiler, work);
     for (size_t i = 0; i < work->count; i++) {
         work->targets[i].runner = runner;

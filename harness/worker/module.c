@@ -15,6 +15,9 @@ typedef struct pooled_worker {
     worker_recipe recipe;
     worker child;
     bool busy;
+    module_runner *runner;
+    pthread_t starter;
+    bool has_starter;
 } pooled_worker;
 
 struct module_runner {
@@ -39,6 +42,7 @@ module_runner *module_runner_open(int device, size_t workers) {
         pooled->recipe = (worker_recipe){.arenas = &pooled->shared, .arena_count = 1};
         string_list_add(&pooled->recipe.arguments, flag);
         pooled->child.recipe = &pooled->recipe;
+        pooled->runner = runner;
     }
     return runner;
 }
@@ -46,6 +50,11 @@ module_runner *module_runner_open(int device, size_t workers) {
 void module_runner_close(module_runner *runner) {
     if (runner == NULL) {
         return;
+    }
+    for (size_t i = 0; i < runner->count; i++) {
+        if (runner->pool[i].has_starter) {
+            pthread_join(runner->pool[i].starter, NULL);
+        }
     }
     gpu_turn_take(NULL); /* so that no other thread ends one of these workers meanwhile */
     gpu_turn_give();
@@ -214,6 +223,24 @@ static bool make_ready(pooled_worker *pooled, problem *why) {
     pooled->has_arena = pooled->has_arena || arena_create(&pooled->shared, why);
     return pooled->has_arena &&
            (pooled->child.process != 0 || ask(pooled, 0, START_SECONDS, why) == MODULE_RAN);
+}
+
+static void *start_worker(void *argument) {
+    pooled_worker *pooled = argument;
+    problem ignored; /* its first module will meet the same trouble, and say so */
+    (void)make_ready(pooled, &ignored);
+    return_worker(pooled->runner, pooled);
+    return NULL;
+}
+
+void module_runner_start(module_runner *runner) {
+    pthread_mutex_lock(&runner->lock);
+    for (size_t i = 0; i < runner->count && !gpu_turns_needed(); i++) {
+        pooled_worker *pooled = &runner->pool[i];
+        pooled->has_starter = pthread_create(&pooled->starter, NULL, start_worker, pooled) == 0;
+        pooled->busy = pooled->has_starter;
+    }
+    pthread_mutex_unlock(&runner->lock);
 }
 
 module_outcome module_run(module_runner *runner, const module_job *job, problem *why) {

@@ -56,11 +56,15 @@ typedef enum module_outcome {
 
 typedef struct module_runner module_runner;
 
-/* Up to `workers` calls run at once, and the others wait. A worker starts when it is first needed;
- * each holds a CUDA context, so two or three serve any number of threads best. */
+/* Up to `workers` calls run at once, and the others wait. A worker starts when it is first needed,
+ * unless module_runner_start is called; each holds a CUDA context, so two or three serve any number
+ * of threads best. */
 module_runner *module_runner_open(int device, size_t workers);
 /* Takes NULL. */
 void module_runner_close(module_runner *runner);
+
+/* Optional, once, before any module: the workers open the GPU while the caller compiles. */
+void module_runner_start(module_runner *runner);
 
 /* The report's "device", which the caller frees, or NULL with the reason. */
 cJSON *module_runner_device(module_runner *runner, problem *why);

@@ -51,7 +51,7 @@ def measure(bench: Bench) -> list[Figure]:
     bench.gpu_arch()
     if shutil.which("ptxas") is None:
         raise NotRun("there is no ptxas on PATH")
-    packed = fuzz(bench, "integer", "--seconds", "20")
+    packed = fuzz(bench, "integer", "--seconds", "30")
     lone = fuzz(bench, "integer", "--seconds", "3", "--one-by-one")
     mixed = fuzz(bench, "chain", "--seconds", "6")
     return [

@@ -34,11 +34,13 @@ TEST_SUITE_WITH_SET_UP("fuzzing", stand_in_hide_tools);
     "'workaround': 'W', " rest "}]}"
 #define REWRITE(computes)                                                                          \
     "'signatures': [{'kind': 'rewrite', 'where': '" NEG_MAX "', 'computes': '" computes "'}]"
+#define VARYING(program) "'signatures': [{'kind': 'varying', 'program': '" program "'}]"
 #define CURE(versions)                                                                             \
     "'signatures': [{'kind': 'cure', 'where': '" NEG_MAX "', 'versions': " versions "}]"
 
 static const planted_fault no_fault[] = {{0}};
 static const planted_fault one_fault[] = {LOSES_NEG, {0}};
+static const planted_fault gpu_fault[] = {{NEG_MAX, .effect = FATE_FAULT}, {0}};
 static const planted_fault two_faults[] = {LOSES_NEG, LOSES_NOT, {0}};
 
 typedef struct findings {
@@ -245,6 +247,10 @@ static const struct {
     {one_fault, LIST(CURE("{'from': '12.0', 'to': '12.9'}")), HAS_NEG, NULL, 1},
     {unoptimised_too, LIST(CURE("{'from': '13.0', 'to': '13.0'}")), HAS_NEG, NULL, 1},
     {two_faults, LIST(CURE("{'from': '13.0', 'to': '13.0'}")), HAS_NOT, NULL, 1},
+    {one_fault, LIST(VARYING(HAS_NEG)), HAS_NEG, "recorded", 0},
+    {other_bits, LIST(VARYING(HAS_NEG)), HAS_NEG, "recorded", 0},
+    {one_fault, LIST(VARYING(HAS_NEG)), HAS_BOTH, NULL, 1},
+    {gpu_fault, LIST(VARYING(HAS_NEG)), HAS_NEG, NULL, 1},
 };
 
 TEST_EACH(a_signature_explains_its_own_fault_and_no_other, signatures) {
