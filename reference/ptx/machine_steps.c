@@ -201,6 +201,12 @@ static bool is_normal_f32(uint64_t bits) {
     return exponent != 0 && exponent != 0xff;
 }
 
+/* The least normal number may have been rounded up from below that range. */
+static bool was_in_range_f32(uint64_t bits) {
+    const uint64_t least_normal = 0x00800000;
+    return is_normal_f32(bits) && (bits & ptx_mask(31)) != least_normal;
+}
+
 static bool rescales_f32(uint64_t bits) {
     const uint64_t one = 0x3f800000;
     return is_normal_f32(bits) && (bits & ptx_mask(23)) == 0 && (bits & ptx_mask(31)) != one;
@@ -217,8 +223,8 @@ static void open_scaled_products(machine *state, const ptx_step *step, thread_se
         }
         thread_set differing = 0;
         for (unsigned thread = 0; thread < PTX_BLOCK_THREADS; thread++) {
-            const bool in_range = is_normal_f32(operands[i][thread].bits) &&
-                                  is_normal_f32(state->results[0].values[thread].bits);
+            const bool in_range = was_in_range_f32(operands[i][thread].bits) &&
+                                  was_in_range_f32(state->results[0].values[thread].bits);
             if (thread_in(threads, thread) && !in_range &&
                 rescales_f32(operands[1 - i][thread].bits)) {
                 differing |= (thread_set)1 << thread;

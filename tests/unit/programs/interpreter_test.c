@@ -70,6 +70,8 @@ static const struct {
      ALL_OPEN},
     {"mul.f32 r1, 0x00400000, 0x40400000; mul.f32 r2, r1, 0x3f000000; output.b32 r2", 0, 0,
      ALL_OPEN},
+    {"mul.f32 r1, 0x3f7fffff, 0x00800000; mul.f32 r2, r1, 0x40800000; output.b32 r2", 0, 0,
+     ALL_OPEN},
     {"mul.rn.f32 r1, 0x00400000, 0x40400000; mul.f32 r2, r1, 0x3f000000; output.b32 r2", 0,
      0x00600000, 0},
     {"mul.f32 r1, 0x00400000, 0x40400000; mul.f32 r2, r1, 0x3e400000; output.b32 r2", 0, 0x00240000,
