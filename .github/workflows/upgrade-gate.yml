@@ -112,10 +112,13 @@ jobs:
       - run: tar -xf gpuconform.tar.xz
       - name: Run both toolchains' builds
         id: run
+        env:
+          FROM: ${{ needs.build.outputs.from }}
+          TO: ${{ needs.build.outputs.to }}
         # The comparison decides which of the generated programs' findings are new.
-        run: >-
-          gpuconform/bin/gpuconform run --fuzz 1000000 --allow-findings
-          --report results/report.json
+        run: |
+          gpuconform/bin/gpuconform run --allow-findings "$FROM" --allow-findings "$TO" \
+            --report results/report.json
       - name: Compare them
         if: ${{ !cancelled() }}
         env:

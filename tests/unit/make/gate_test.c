@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void prepare_gate(void) {
@@ -61,6 +62,23 @@ TEST(the_run_leaves_only_the_findings_of_both_sides_to_the_diff) {
     ASSERT_CONTAINS(gate("FROM=12.4 TO=13.2", CONFORM).out,
                     "--allow-findings 12.4.131 --allow-findings 13.2.86");
     ASSERT_LACKS(gate("", CONFORM).out, "--allow-findings");
+}
+
+/* Its runner has no compiler, so it must not ask for new programs. */
+TEST(the_program_takes_the_run_of_the_upgrade_workflow) {
+    static const char program[] = "gpuconform/bin/gpuconform";
+    const char *flags =
+        strstr(file_text(".github/workflows/upgrade-gate.yml"), text_of("%s run", program));
+    ck_assert_ptr_nonnull(flags);
+    flags += strlen(program);
+    flags = text_of("%.*s", (int)(strstr(flags, "\n      - ") - flags), flags);
+    ASSERT_LACKS(flags, "--fuzz");
+    const char *line =
+        text_of("FROM=12.4.131 TO=13.2.86; '%s' %s --build host --subject topk/dispatch "
+                "--shape topk/f32/random/n=8,k=2",
+                checkout_path(GPUCONFORM_PROGRAM), flags);
+    ASSERT_STATUS(RUN_IN_SCRATCH("sh", "-c", line), 0);
+    ASSERT_CONTAINS(file_text(scratch_path("results/report.json")), "topk/dispatch");
 }
 
 TEST(the_last_report_goes_before_the_build_but_can_be_the_baseline) {
