@@ -21,6 +21,7 @@ OF_THE_OUTER_MAKE = (
     *("CORPUS", "KERNEL_GROUPS", "SUBJECT_SOURCE"),
 )
 LIBRARIES = "build/libraries"
+NOT_SOURCES = shutil.ignore_patterns("build", "latest", ".git", ".venv", ".*_cache")
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def cold_tree() -> Iterator[Path]:
     """It keeps the C libraries that were fetched, so that no download is timed."""
     with tempfile.TemporaryDirectory() as folder:
         tree = Path(folder, "gpuconform")
-        shutil.copytree(CHECKOUT, tree, ignore=shutil.ignore_patterns("build", "latest", ".*"))
+        shutil.copytree(CHECKOUT, tree, ignore=NOT_SOURCES)
         if (CHECKOUT / LIBRARIES).exists():
             shutil.copytree(CHECKOUT / LIBRARIES, tree / LIBRARIES, symlinks=True)
         yield tree
