@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from gpuconform._subject import Origin, Subject, declared
@@ -21,9 +22,16 @@ def _importable(origin: Origin) -> bool:
     return found is not None and Path(found.origin or "").resolve() == Path(origin.file).resolve()
 
 
+def _forget_bytecode(file: str) -> None:
+    """Python would miss an edit that keeps the size, made within the same second."""
+    with suppress(OSError):
+        Path(importlib.util.cache_from_source(file)).unlink()
+
+
 def load(origin: Origin) -> list[Subject]:
     """By name where that finds the same file, so that relative imports work; else by path."""
     global in_progress
+    _forget_bytecode(origin.file)
     in_progress = True
     try:
         if _importable(origin):

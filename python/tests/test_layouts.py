@@ -1,5 +1,6 @@
 """Segments, views, payloads, masks and ranges reach a Python function, and are judged."""
 
+import os
 import shlex
 from collections.abc import Callable
 from pathlib import Path
@@ -97,3 +98,17 @@ def test_numpy_argmax_passes_on_every_axis(tmp_path: Path) -> None:
     found = run_python(tmp_path, "-m", "gpuconform", "numpy", "--subject", "numpy/argmax/cpu")
     assert found.status == 0, found.output
     assert any("axis=1" in case and "transposed=outer" in case for case in found.results)
+
+
+def test_an_edit_that_keeps_the_size_and_the_date_is_still_tested(
+    conform: Conform, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    declaration, function, case, edit = SUBJECTS["fp8"]
+    source = f'@gpuconform.subject("mine", operation={declaration})\ndef mine{function}\n'
+    file = conform(source, "--shape", case).folder / "mine.py"
+    before = file.stat()
+    file.write_text(file.read_text().replace(*edit))
+    os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert file.stat().st_size == before.st_size
+    assert run_python(file.parent, "-m", "gpuconform", "mine.py", "--shape", case).status == 1
