@@ -36,8 +36,7 @@ const option_rule fuzz_flags[] = {
     {"corpus", NULL, "Take the corpus, a fixed set of programs that is the same everywhere", false},
     {"family", "NAME",
      "Generate only this kind of program: pair, integer, chain, long, branches, loops, memory, "
-     "warp, "
-     "idiom or pressure (default: all)",
+     "warp, idiom or pressure (default: all)",
      true},
     {"shard", "I/N",
      "Take only part I of N, for `merge` to join. It needs --seed or --corpus (default 1/1)",

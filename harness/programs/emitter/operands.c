@@ -4,8 +4,10 @@
 #include "harness/base/text.h"
 #include "harness/programs/words.h"
 
-static unsigned *count_of_width(kernel_writer *writer, unsigned width) {
-    return &writer->register_counts[width == 64 ? 3 : width / 16];
+unsigned kernel_new_registers(kernel_writer *writer, unsigned width, unsigned count) {
+    unsigned *taken = &writer->register_counts[width == 64 ? 3 : width / 16];
+    *taken += count;
+    return *taken - count;
 }
 
 static word register_word(unsigned width, unsigned number, bool negated) {
@@ -16,7 +18,7 @@ static word register_word(unsigned width, unsigned number, bool negated) {
 }
 
 word kernel_temporary(kernel_writer *writer, unsigned width) {
-    return register_word(width, (*count_of_width(writer, width))++, false);
+    return register_word(width, kernel_new_registers(writer, width, 1), false);
 }
 
 word kernel_operand(kernel_writer *writer, ptx_operand operand, ptx_type type) {
@@ -27,7 +29,7 @@ word kernel_operand(kernel_writer *writer, ptx_operand operand, ptx_type type) {
     }
     unsigned *number = &writer->numbers[operand.value];
     if (*number == 0) {
-        *number = ++*count_of_width(writer, operand.width);
+        *number = 1 + kernel_new_registers(writer, operand.width, 1);
     }
     return register_word(operand.width, *number - 1, operand.negated);
 }

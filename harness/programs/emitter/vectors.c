@@ -2,15 +2,14 @@
  * instruction costs little more than a plain one. */
 #include "harness/programs/emitter/writer.h"
 
-/* The counts of registers are in order of width. */
-enum { OF_32_BITS = 2 };
+#include "harness/programs/edit.h"
 
 static void write_input(kernel_writer *writer, const ptx_step *step) {
     const unsigned element = writer->inputs.vector_used;
     const layout_place place = layout_take(&writer->inputs, step);
     if (element == 0) {
-        const unsigned first = writer->loaded_vector = writer->register_counts[OF_32_BITS];
-        writer->register_counts[OF_32_BITS] += VECTOR_ELEMENTS;
+        const unsigned first = kernel_new_registers(writer, 32, VECTOR_ELEMENTS);
+        writer->loaded_vector = first;
         fprintf(writer->body, "\tld.global.v4.b32 {%%r%u, %%r%u, %%r%u, %%r%u}, [%%in16+%zu];\n",
                 first, first + 1, first + 2, first + 3, place.offset);
     }
@@ -26,10 +25,8 @@ static void write_input(kernel_writer *writer, const ptx_step *step) {
 
 static bool is_written_after(const ptx_program *program, size_t position, ptx_operand value) {
     for (size_t i = position + 1; i < program->step_count; i++) {
-        for (unsigned result = 0; result < PTX_STEP_RESULTS; result++) {
-            if (ptx_same_register(program->steps[i].results[result], value)) {
-                return true;
-            }
+        if (step_writes(&program->steps[i], value)) {
+            return true;
         }
     }
     return false;

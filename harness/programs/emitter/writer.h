@@ -47,6 +47,8 @@ void kernel_write_program(kernel_writer *writer, const ptx_program *program,
 
 /* operands.c */
 
+/* Returns the number of the first. */
+unsigned kernel_new_registers(kernel_writer *writer, unsigned width, unsigned count);
 word kernel_temporary(kernel_writer *writer, unsigned width); /* a new register */
 word kernel_operand(kernel_writer *writer, ptx_operand operand, ptx_type type);
 word kernel_register(kernel_writer *writer, ptx_operand operand);

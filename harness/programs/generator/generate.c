@@ -53,8 +53,10 @@ program_generator *program_generator_new(const program_policy *policy) {
     program_generator *generator = allocate(1, sizeof *generator);
     generator->policy = *policy;
     form_choice_make(&generator->choice, policy);
-    generator->integer_policy = program_integer_policy(policy);
-    form_choice_make(&generator->integer_choice, &generator->integer_policy);
+    if (policy->family_weights[PROGRAM_INTEGER] > 0) {
+        generator->integer_policy = program_integer_policy(policy);
+        form_choice_make(&generator->integer_choice, &generator->integer_policy);
+    }
     generator->idioms = idiom_set_new(policy);
     generator->pair_count = count_pairs(&generator->choice);
     plan_turns(generator);
