@@ -4,30 +4,14 @@
 #include "harness/fuzzing/results.h"
 #include "harness/programs/edit.h"
 #include "harness/report/report.h"
-#include "tests/unit/fuzzing/stand_in.h"
+#include "tests/unit/fuzzing/findings.h"
+#include "tests/unit/fuzzing/samples.h"
 #include "tests/unit/support.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>
 
 TEST_SUITE_WITH_SET_UP("fuzzing", stand_in_hide_tools);
-
-#define NEG_MAX "neg.s32 n, x; max.s32 r, n, y"
-#define NOT_MUL "not.b32 n, x; mul.lo.s32 r, n, y"
-#define LOSES_NEG                                                                                  \
-    { NEG_MAX, "max.s32 r, x, y", FATE_WRONG_VALUE, NULL, false, 0 }
-#define LOSES_NOT                                                                                  \
-    { NOT_MUL, "mul.lo.s32 r, x, y", FATE_WRONG_VALUE, NULL, false, 0 }
-
-#define INPUTS "input.s32 r0, 0; input.s32 r1, 1; "
-#define HAS_NEG                                                                                    \
-    INPUTS "xor.b32 r2, r0, r1; neg.s32 r3, r2; max.s32 r4, r3, r1; add.s32 r5, r4, r0; "          \
-           "output.s32 r5"
-#define HAS_NOT INPUTS "not.b32 r2, r0; mul.lo.s32 r3, r2, r1; sub.s32 r4, r3, r0; output.s32 r4"
-#define HAS_BOTH                                                                                   \
-    INPUTS "neg.s32 r2, r0; max.s32 r3, r2, r1; not.b32 r4, r3; mul.lo.s32 r5, r4, r1; "           \
-           "output.s32 r5"
-#define HARMLESS INPUTS "popc.b32 r2, r0; add.s32 r3, r2, r1; output.s32 r3"
 
 #define LIST(rest)                                                                                 \
     "{'format': 1, 'entries': [{'id': 'neg', 'kind': 'miscompile', 'title': 'T', "                 \
@@ -38,33 +22,7 @@ TEST_SUITE_WITH_SET_UP("fuzzing", stand_in_hide_tools);
 #define CURE(versions)                                                                             \
     "'signatures': [{'kind': 'cure', 'where': '" NEG_MAX "', 'versions': " versions "}]"
 
-static const planted_fault no_fault[] = {{0}};
-static const planted_fault one_fault[] = {LOSES_NEG, {0}};
 static const planted_fault gpu_fault[] = {{NEG_MAX, .effect = FATE_FAULT}, {0}};
-static const planted_fault two_faults[] = {LOSES_NEG, LOSES_NOT, {0}};
-
-typedef struct findings {
-    size_t failed;
-    size_t known;
-    result_facts last_failed;
-    result_facts last_known;
-} findings;
-
-static findings findings_of(const cJSON *report) {
-    findings found = {0};
-    cJSON *item = NULL;
-    cJSON_ArrayForEach(item, json_get(report, "results")) {
-        const result_facts result = result_read(item);
-        if (result.finding.json != NULL && result.status == STATUS_FAIL) {
-            found.failed++;
-            found.last_failed = result;
-        } else if (result.finding.json != NULL) {
-            found.known++;
-            found.last_known = result;
-        }
-    }
-    return found;
-}
 
 /* `list` may be NULL. */
 static cJSON *judge_one(const planted_fault *faults, const char *list, const char *program) {
@@ -318,109 +276,6 @@ TEST(recording_a_report_gives_a_green_run_that_a_further_fault_still_fails) {
 }
 
 /* As a bundle carries it; `other_text` stands for a build that is out of date. */
-static void pack_module(module_pack *pack, const ptx_program *programs, size_t count,
-                        const char *prefix, bool other_text) {
-    program_module emitted;
-    const emit_options packing = target_emit_options("sm_90", 0);
-    program_module_emit(&emitted, programs, count, &packing);
-    pack_item item = {.module.source_tag = module_source_tag(other_text ? "other" : emitted.ptx)};
-    judge_module_name(prefix, 0, count, item.module.name);
-    pack_item_fill(&item, "code", strlen("code"));
-    problem why;
-    ck_assert(module_pack_write(scratch_path("a.pack"), (pack_head){0}, &item, 1, &why));
-    ck_assert(module_pack_open(pack, scratch_path("a.pack"), &why));
-    free(item.stored);
-    program_module_free(&emitted);
-}
-
-static void pack_program(module_pack *pack, const ptx_program *program, bool other_text) {
-    char prefix[MODULE_NAME_SIZE];
-    hunt_repro_prefix(program, prefix);
-    pack_module(pack, program, 1, prefix, other_text);
-}
-
-static exit_code run_from_pack(const planted_fault *faults, bool recorded, bool other_text) {
-    fuzz_settings *settings = stand_in_settings();
-    stand_in_add(settings, "13.0.88", faults);
-    stand_in_give(settings, HAS_BOTH);
-    if (recorded) {
-        stand_in_know(settings, file_text(scratch_path("ours.json")));
-    }
-    module_pack pack;
-    pack_program(&pack, &settings->given[0], other_text);
-    settings->targets[0].has_compiler = false;
-    settings->targets[0].packs[0] = &pack;
-    cJSON *report = stand_in_run(settings, "report.json");
-    const exit_code code = report_exit_code(report, false);
-    cJSON_Delete(report);
-    module_pack_close(&pack);
-    return code;
-}
-
-TEST(with_no_compiler_only_the_recorded_bits_are_excused) {
-    ck_assert_int_eq(run_from_pack(no_fault, false, false), EXIT_HOLDS);
-    ck_assert_int_eq(run_from_pack(no_fault, false, true), EXIT_INCOMPLETE);
-    ck_assert_int_eq(run_from_pack(one_fault, false, false), EXIT_DISCREPANCY);
-    ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
-    ck_assert_int_eq(run_from_pack(one_fault, true, false), EXIT_HOLDS);
-    ck_assert_int_eq(run_from_pack(two_faults, true, false), EXIT_DISCREPANCY);
-}
-
-TEST(with_no_compiler_a_recorded_hang_blames_no_neighbour) {
-    static const planted_fault hangs[] = {{NEG_MAX, .effect = FATE_HANG}, {0}};
-    ck_assert_int_eq(run_from_pack(hangs, false, false), EXIT_DISCREPANCY);
-    ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
-    fuzz_settings *settings = stand_in_settings();
-    stand_in_add(settings, "13.0.88", hangs);
-    enum { IN_TWO_KERNELS = 40 };
-    program_answer answers[IN_TWO_KERNELS];
-    for (size_t i = 0; i < IN_TWO_KERNELS; i++) {
-        stand_in_give(settings, i == 1 ? HAS_BOTH : HAS_NOT);
-        ck_assert(program_answer_of(&settings->given[i], &answers[i]));
-    }
-    stand_in_know(settings, file_text(scratch_path("ours.json")));
-    module_pack pack;
-    pack_module(&pack, settings->given, IN_TWO_KERNELS, CORPUS_SET, false);
-    settings->targets[0].has_compiler = false;
-    settings->targets[0].packs[0] = &pack;
-    const judge_request request = {settings->given, answers, .count = IN_TWO_KERNELS,
-                                   .pack_prefix = CORPUS_SET};
-    for (size_t recorded = 0; recorded <= 1; recorded++) {
-        judge_pool pool = {.known = recorded ? settings->known : NULL};
-        program_result results[IN_TWO_KERNELS];
-        stand_in_done = (stand_in_work){0};
-        judge_programs(&pool, settings->targets, &request, results);
-        ck_assert_int_eq(results[0].fate, recorded ? FATE_LEFT_OUT : FATE_HANG);
-        ck_assert_int_eq(results[1].fate, FATE_HANG);
-        ck_assert_int_eq(results[IN_TWO_KERNELS - 1].fate, FATE_RIGHT);
-        ck_assert_uint_eq(stand_in_done.long_gpu_waits, !recorded);
-        program_results_free(results, IN_TWO_KERNELS);
-    }
-    for (size_t i = 0; i < IN_TWO_KERNELS; i++) {
-        program_answer_free(&answers[i]);
-    }
-    module_pack_close(&pack);
-    fuzz_settings_free(settings);
-    free(settings);
-}
-
-TEST(what_a_pack_holds_and_the_list_records_is_not_compiled_again) {
-    ck_assert_int_eq(run_from_pack(one_fault, false, false), EXIT_DISCREPANCY);
-    ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
-    fuzz_settings *settings = stand_in_settings();
-    stand_in_add(settings, "13.0.88", one_fault);
-    stand_in_give(settings, HAS_BOTH);
-    stand_in_know(settings, file_text(scratch_path("ours.json")));
-    module_pack pack;
-    pack_program(&pack, &settings->given[0], false);
-    settings->targets[0].packs[0] = &pack;
-    cJSON *report = stand_in_run(settings, "report.json");
-    ck_assert_uint_eq(findings_of(report).known, 1);
-    ck_assert_uint_eq(stand_in_done.compilations, 0);
-    cJSON_Delete(report);
-    module_pack_close(&pack);
-}
-
 TEST(wrong_programs_that_were_never_examined_are_no_pass) {
     static const planted_fault faults[] = {COMMON, {0}};
     fuzz_settings *settings = generating(faults, 500);
