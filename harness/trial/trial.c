@@ -145,6 +145,9 @@ static bool prepare_call(const trial *attempt, const turn *call, worker_request 
     request->kind = REQUEST_CALL;
     request->turn = call->kind;
     request->no_guards = thread->settings->no_guards;
+    /* A user's subject may have streams of its own. */
+    request->default_stream_only =
+        !attempt->subject->users_own && declared->launch == LAUNCH_DEFAULT;
     if (!arena_reserve(shared, request->image_bytes, &result->reason)) {
         result->value = status_without_memory(attempt->test);
         return false;

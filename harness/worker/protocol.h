@@ -62,6 +62,7 @@ typedef struct worker_request {
     launch_rule launch;
     uint32_t turn; /* GPUCONFORM_TURN_FIRST and so on */
     bool no_guards;
+    bool default_stream_only; /* so the subject's work is sure to follow the copies of its inputs */
     size_t parameter_count;
     char parameter_names[MAX_PARAMETERS][ARRAY_NAME_SIZE];
     int64_t parameter_values[MAX_PARAMETERS];

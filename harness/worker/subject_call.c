@@ -160,12 +160,17 @@ bool buffers_are_valid(const call_state *state) {
            state->answer->outcome == GPUCONFORM_DECLINED;
 }
 
+/* A wait hands the GPU to the other workers, and getting it back costs more than most calls do. */
+static bool await_inputs(call_state *state) {
+    return state->request->default_stream_only || call_synchronize(state);
+}
+
 bool run_subject(call_state *state) {
     size_t bytes = state->call.workspace_bytes;
     if (state->request->turn == GPUCONFORM_TURN_FIRST) {
         state->held->workspace_in_use = 0;
     }
-    if ((bytes > 0 && !provide_workspace(state, bytes)) || !call_synchronize(state)) {
+    if ((bytes > 0 && !provide_workspace(state, bytes)) || !await_inputs(state)) {
         return false;
     }
     const char *workspace = state->call.workspace;

@@ -6,6 +6,7 @@
  *     full        it has no memory left
  *     faulty      each wait fails, as after a stray write
  *     ecc         each wait fails with an ECC error
+ *     lagging     a copy to it, or a fill, happens only at a wait or the default stream's next step
  *     no-jit      it compiles no PTX
  *     exclusive   one process at a time gets a context. Each locks the file gpu.lock, and adds a
  * byte */
@@ -101,7 +102,8 @@ CALL cuCtxSynchronize(void) {
     if (is("ecc")) {
         return ECC_ERROR;
     }
-    drain_stream();
+    drain(&lagging);
+    drain(&queued);
     return is("faulty") ? ILLEGAL_ADDRESS : 0;
 }
 
@@ -115,14 +117,14 @@ CALL cuMemFree_v2(void *block) {
 }
 
 CALL cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) {
-    memcpy(to, from, bytes);
-    return 0;
+    return submit_lagging((step){.to = to, .from = from, .bytes = bytes});
 }
-CALL cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes)
-    __attribute__((alias("cuMemcpyHtoD_v2")));
+
+CALL cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes) {
+    return submit(NULL, (step){.to = to, .from = from, .bytes = bytes});
+}
 
 CALL cuMemsetD8_v2(void *to, uint8_t byte, size_t bytes) {
-    memset(to, byte, bytes);
-    return 0;
+    return submit_lagging((step){.to = to, .bytes = bytes, .byte = byte});
 }
 /* NOLINTEND */

@@ -17,6 +17,7 @@ typedef struct step_list {
 } step_list;
 
 static step_list queued;
+static step_list lagging; /* on the default stream */
 static step_list graph;
 static int capturing;
 static int capture_error;
@@ -31,21 +32,34 @@ static void perform(const step *next) {
     }
 }
 
-static void drain_stream(void) {
-    for (size_t i = 0; i < queued.count; i++) {
-        perform(&queued.steps[i]);
+static void drain(step_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        perform(&list->steps[i]);
     }
-    queued.count = 0;
+    list->count = 0;
+}
+
+static void append(step_list *list, step next) {
+    if (list->count == MOST_STEPS) {
+        abort();
+    }
+    list->steps[list->count++] = next;
 }
 
 static int submit(const void *stream, step next) {
-    step_list *list = capturing ? &graph : &queued;
-    if (stream != &queued) {
-        perform(&next);
-    } else if (list->count < MOST_STEPS) {
-        list->steps[list->count++] = next;
+    if (stream == &queued) {
+        append(capturing ? &graph : &queued, next);
     } else {
-        abort();
+        drain(&lagging);
+        perform(&next);
+    }
+    return 0;
+}
+
+static int submit_lagging(step next) {
+    append(&lagging, next);
+    if (!is("lagging")) {
+        drain(&lagging);
     }
     return 0;
 }
@@ -65,7 +79,7 @@ CALL cuStreamSynchronize(void *stream) {
         return CAPTURE_UNSUPPORTED;
     }
     if (stream == &queued) {
-        drain_stream();
+        drain(&queued);
     }
     return 0;
 }

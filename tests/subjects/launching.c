@@ -7,6 +7,7 @@
 typedef enum habit {
     RIGHT,
     DEFAULT_STREAM,
+    OWN_STREAM,
     CLEARS_ON_DEFAULT_STREAM,
     WAITS,
     READS_ON_HOST,
@@ -84,6 +85,10 @@ static int run(gpuconform_call *call) {
     job.updates = (size_t)gpuconform_parameter(call, "updates", 0);
     job.first_operand = job.operands[0];
     job.way = way;
+    if (way == OWN_STREAM) {
+        scatter(NULL); /* at once, whatever the default stream has yet to do */
+        return GPUCONFORM_DONE;
+    }
     if (strstr(call->subject->contract, "workspace=") == NULL) {
         launch(way == CLEARS_ON_DEFAULT_STREAM ? NULL : call->stream, clear_sums);
     }
@@ -107,6 +112,7 @@ static const gpuconform_subject subjects[] = {
     SUBJECT("stream-waits", "launch=stream", WAITS),
     SUBJECT("stream-reads-on-host", "launch=stream", READS_ON_HOST),
     SUBJECT("zeroed-leaves-sums", "workspace=zeroed", LEAVES_SUMS),
+    SUBJECT("own-stream", "workspace=zeroed", OWN_STREAM),
     SUBJECT("graph-declines", "launch=graph", DECLINES_OTHER_INPUTS),
     SUBJECT("default-stream", "launch=stream workspace=zeroed", DEFAULT_STREAM),
     SUBJECT("clears-elsewhere", "launch=stream", CLEARS_ON_DEFAULT_STREAM),

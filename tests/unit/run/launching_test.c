@@ -3,9 +3,8 @@
 
 TEST_SUITE_WITH_SET_UP("launching", prepare_runs);
 
-#define LAUNCHING                                                                                  \
-    " --subject-lib " TEST_LIBRARY("launching") " --shape "                                        \
-                                                "scatter/u32/repeats/op=add,n=9,updates=30"
+#define SCATTER " --shape scatter/u32/repeats/op=add,n=9,updates=30"
+#define LAUNCHING " --subject-lib " TEST_LIBRARY("launching") SCATTER
 
 static const struct {
     const char *subject;
@@ -35,6 +34,25 @@ TEST_EACH(each_use_of_a_stream_graph_or_workspace_gets_its_status, uses) {
     ASSERT_STATUS(run, same_string(uses[_i].status, "pass") ? 0 : 1);
     ck_assert_str_eq(statuses(scratch_report()), uses[_i].status);
     ASSERT_CONTAINS(file_text(scratch_path("report.json")), uses[_i].says);
+}
+
+static const struct {
+    const char *subject;
+    bool bundled;
+    const char *status;
+} arrivals[] = {
+    {"own-stream", false, "pass"}, {"own-stream", true, "fail"}, {"kept", true, "pass"},
+    {"stream", true, "pass"},      {"graph", true, "pass"},
+};
+
+TEST_EACH(only_a_bundled_subject_on_the_default_stream_is_called_before_its_inputs_arrive,
+          arrivals) {
+    use_fake_gpu("lagging");
+    FAKE_BUILD("12.4.131-sm_90-O3", "library", "launching");
+    gpuconform(RUN "%s --subject test/%s",
+               arrivals[_i].bundled ? "--builds-dir builds" SCATTER : LAUNCHING,
+               arrivals[_i].subject);
+    ck_assert_str_eq(statuses(scratch_report()), arrivals[_i].status);
 }
 
 TEST(a_stale_workspace_shrinks_and_replays_in_a_new_process) {
