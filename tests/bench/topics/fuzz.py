@@ -26,6 +26,10 @@ class Speed:
     def floor(self) -> str:
         return f"{self.programs_per_compiler_second * cores():.0f} a second: ptxas alone"
 
+    @property
+    def as_baseline(self) -> str:
+        return f"one to a ptxas process: {self.programs_per_second:.0f} a second"
+
 
 def fuzz(bench: Bench, family: str, *flags: str) -> Speed:
     """The CPU time includes that of the GPU's workers."""
@@ -54,12 +58,13 @@ def measure(bench: Bench) -> list[Figure]:
     packed = fuzz(bench, "integer", "--seconds", "30")
     lone = fuzz(bench, "integer", "--seconds", "3", "--one-by-one")
     mixed = fuzz(bench, "chain", "--seconds", "6")
+    mixed_lone = fuzz(bench, "chain", "--seconds", "3", "--one-by-one")
     return [
         Figure(
             "integer chains judged",
             packed.programs_per_second,
             "a second",
-            f"one to a ptxas process: {lone.programs_per_second:.0f} a second",
+            lone.as_baseline,
             packed.floor,
             at_least=27000,
         ),
@@ -69,6 +74,18 @@ def measure(bench: Bench) -> list[Figure]:
             "times",
             at_least=20,
         ),
-        Figure("CPU time inside the compiler", 100 * packed.compiler_share, "%", at_least=85),
-        Figure("chains of any type judged", mixed.programs_per_second, "a second", "", mixed.floor),
+        Figure(
+            "CPU time inside the compiler",
+            100 * packed.compiler_share,
+            "%",
+            f"one to a ptxas process: {100 * lone.compiler_share:.0f}%",
+            at_least=85,
+        ),
+        Figure(
+            "chains of any type judged",
+            mixed.programs_per_second,
+            "a second",
+            mixed_lone.as_baseline,
+            mixed.floor,
+        ),
     ]

@@ -14,8 +14,8 @@ LANES = 2
 BYTES_MOVED = 10 * 4 * WORDS
 
 
-def numpy_seconds() -> float:
-    """Adds and compares a sample of one lane, and scales the time to the whole sweep."""
+def numpy_seconds() -> tuple[float, float]:
+    """The times to add and to compare a sample of one lane, scaled to the whole sweep."""
     numpy = import_numpy()
     sample = 1 << 24
     cells, operands, results = numpy.random.default_rng(0).integers(
@@ -24,8 +24,11 @@ def numpy_seconds() -> float:
     started = time.perf_counter()
     with numpy.errstate(all="ignore"):
         sums = cells.view(numpy.float16) + operands.view(numpy.float16)
+    added = time.perf_counter()
     numpy.count_nonzero(sums.view(numpy.uint16) != results)
-    return (time.perf_counter() - started) * LANES * WORDS / sample
+    compared = time.perf_counter()
+    scale = LANES * WORDS / sample
+    return (added - started) * scale, (compared - added) * scale
 
 
 def measure(bench: Bench) -> list[Figure]:
@@ -38,10 +41,12 @@ def measure(bench: Bench) -> list[Figure]:
     model = report["model_seconds"][CASE]
     slowest = max(each["seconds"] for each in sweeps)
     whole = model + slowest
-    script = numpy_seconds()
+    adding, comparing = numpy_seconds()
+    script = adding + comparing
+    further = f"NumPy, comparing alone: {comparing:.1f} s"
     floor = memory_floor(BYTES_MOVED)
     return [
         Figure("2^32 sweep judged", whole, "s", f"NumPy: {script:.0f} s", floor, at_most=0.6),
-        Figure("each further subject or build", slowest, "s", floor=floor, at_most=0.1),
+        Figure("each further subject or build", slowest, "s", further, floor, at_most=0.1),
         Figure("faster than NumPy", script / whole, "times", at_least=100),
     ]
