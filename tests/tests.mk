@@ -3,7 +3,9 @@
 SANITIZE ?= 1
 AREAS ?= *
 
-UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c $(AREAS:%=tests/unit/%/*.c)))
+# One area's tests may use another's helpers.
+UNIT_HELPERS := $(filter-out %_test.c,$(wildcard tests/unit/*/*.c))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c $(AREAS:%=tests/unit/%/*.c)) $(UNIT_HELPERS))
 TEST_LIBRARIES = -lcheck -lmpfr -lgmp -lrt \
     $(shell $(CC) -L$(LIBRARIES_FOLDER)/lib -lsubunit -shared -o /dev/null 2>/dev/null && echo -lsubunit)
 TEST_SUBJECTS := $(patsubst %,build/%.so,$(basename $(wildcard tests/subjects/*.c tests/subjects/*.cu)))
