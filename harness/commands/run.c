@@ -61,6 +61,7 @@ static exit_code make_report(session *run, const options *given, cJSON **report,
                  cJSON_CreateNumber((double)run->further_count));
     }
     session_follow_up(run);
+    build_set_dismiss(&run->builds);
     session_finish_report(run, *report);
     json_set(*report, "seconds",
              cJSON_CreateNumber((double)(int64_t)((monotonic_seconds() - started) * 100) / 100));

@@ -13,12 +13,15 @@ totals report_totals(const cJSON *report) {
     totals counts = {.finished = facts.finished};
     cJSON *item = NULL;
     cJSON_ArrayForEach(item, json_get(report, "results")) {
-        const result_facts result = result_read(item);
-        counts.by_status[result.status]++;
-        counts.failures += status_fails(result.status);
-        counts.judged += status_is_judged(result.status);
-        counts.chosen_for_gpu += result.wants_gpu && !result.whole_build;
-        count_not_run(&counts, &result);
+        const status value = result_status(item);
+        counts.by_status[value]++;
+        counts.failures += status_fails(value);
+        counts.judged += status_is_judged(value);
+        if (value == STATUS_NOT_RUN) {
+            const result_facts result = result_read(item);
+            counts.chosen_for_gpu += result.wants_gpu && !result.whole_build;
+            count_not_run(&counts, &result);
+        }
     }
     size_t missed = 0;
     for (size_t i = 0; i < facts.self_check_count; i++) {

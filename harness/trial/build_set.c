@@ -157,11 +157,15 @@ void build_set_note_replaced(build_set *builds) {
     }
 }
 
-void build_set_close(build_set *builds) {
-    const double grace_seconds = 5;
+void build_set_dismiss(build_set *builds) {
     for (size_t i = 0; i < builds->loaded_count * MAX_ARENAS; i++) {
         worker_dismiss(&builds->loaded[i / MAX_ARENAS]->workers[i % MAX_ARENAS]);
     }
+}
+
+void build_set_close(build_set *builds) {
+    const double grace_seconds = 5;
+    build_set_dismiss(builds);
     for (size_t i = 0; i < builds->loaded_count; i++) {
         loaded_build *build = builds->loaded[i];
         for (size_t j = 0; j < MAX_ARENAS; j++) {

@@ -67,6 +67,8 @@ typedef struct build_set {
 exit_code build_set_open(build_set *builds, const run_settings *settings, problem *why);
 /* Workers and repros start all through a run, so its end looks for binaries replaced meanwhile. */
 void build_set_note_replaced(build_set *builds);
+/* After the last call: lets the workers end meanwhile, as each takes a while to leave the GPU. */
+void build_set_dismiss(build_set *builds);
 void build_set_close(build_set *builds);
 
 /* Steps through the subjects of all builds, from NULL to NULL. */
