@@ -151,6 +151,7 @@ static void judge_with_target(void *context, size_t target) {
         keep_time_for_module(&state->pool);
         judge_request request = part->request;
         request.pace = part->work->plan != NULL ? &state->targets[target].pace : NULL;
+        request.entries = &state->targets[target].entries;
         part->results[target] = allocate(request.count, sizeof(program_result));
         judge_programs(&state->pool, state->targets[target].target, &request,
                        part->results[target]);

@@ -4,6 +4,7 @@
 #include "harness/base/advice.h"
 #include "harness/base/memory.h"
 #include "harness/fuzzing/hangs.h"
+#include "harness/fuzzing/races.h"
 #include "harness/programs/emit_cuda.h"
 #include "harness/worker/supervisor.h"
 
@@ -145,8 +146,8 @@ static void count_if_unrepeated(judging *work, span part, const target_module *m
 }
 
 /* How some kernels are run. A busy GPU can look like a hang, so only a patient try is believed,
- * unless a recorded program hangs twice: in its kernel and alone, or with no compiler, in its
- * module and in its kernel. */
+ * unless a recorded program hangs twice: in its module, and then alone or, with no compiler, in its
+ * kernel. */
 typedef enum run_manner { RUN_AT_ONCE, RUN_ONE_BY_ONE, RUN_PATIENTLY } run_manner;
 
 static void run_kernels(judging *work, span part, const target_module *module,
@@ -173,6 +174,18 @@ static void judge_failed_kernel(judging *work, span part, const target_module *m
     } else {
         blame_undivided(work, own, fate, message);
     }
+}
+
+/* The first of these kernels from which the compiler can take a recorded hang apart, or `count`. */
+static size_t find_recorded_hang(const judging *work, span part, const target_module *module,
+                                 const size_t *kernels, size_t count) {
+    for (size_t i = 0; i < count && work->target->has_compiler; i++) {
+        const span own = kernel_span(part, &module->emitted.kernels[kernels[i]]);
+        if (own.count > 1 && any_expected(work, own, FATE_HANG)) {
+            return i;
+        }
+    }
+    return count;
 }
 
 static void run_kernels(judging *work, span part, const target_module *module,
@@ -204,11 +217,17 @@ static void run_kernels(judging *work, span part, const target_module *module,
     if (outcome == MODULE_RAN || outcome == MODULE_NOT_RUN) {
         return;
     }
-    pool_count_hangs(work->pool, outcome == MODULE_HUNG && manner == RUN_AT_ONCE);
-    if (manner == RUN_AT_ONCE && (count > 1 || outcome != MODULE_HUNG)) {
+    const bool new_hang = outcome == MODULE_HUNG && manner == RUN_AT_ONCE;
+    pool_count_hangs(work->pool, new_hang);
+    size_t culprit = manner != RUN_AT_ONCE ? done : count; /* `count` while it is unknown */
+    if (new_hang) {
+        /* Each hang costs a new worker, so a kernel that the list names is not searched for. */
+        culprit = count == 1 ? 0 : find_recorded_hang(work, part, module, kernels, count);
+    }
+    if (manner == RUN_AT_ONCE && culprit == count) {
         run_kernels(work, part, module, kernels, count, RUN_ONE_BY_ONE);
-    } else if (done < count || count == 1) {
-        const size_t culprit = done < count ? done : 0;
+    } else if (culprit < count || count == 1) {
+        culprit = culprit < count ? culprit : 0;
         judge_failed_kernel(work, part, module, &kernels[culprit], manner, fate_of_run(outcome),
                             why.text);
         run_kernels(work, part, module, kernels, culprit, RUN_AT_ONCE);
@@ -218,7 +237,7 @@ static void run_kernels(judging *work, span part, const target_module *module,
         run_kernels(work, part, module, kernels, count / 2, manner);
         run_kernels(work, part, module, kernels + count / 2, count - count / 2, manner);
     }
-    pool_count_hangs(work->pool, -(outcome == MODULE_HUNG && manner == RUN_AT_ONCE));
+    pool_count_hangs(work->pool, -new_hang);
     if (outcome == MODULE_FAULTED) {
         count_if_unrepeated(work, part, module, kernels, count);
     }
@@ -238,6 +257,10 @@ static void run_module(judging *work, span part, const target_module *module) {
         manner = any_expected(work, part, FATE_HANG) ? RUN_ONE_BY_ONE : RUN_PATIENTLY;
     }
     run_kernels(work, part, module, kernels, module->emitted.kernel_count, manner);
+    if (work->request->entries != NULL) {
+        rerun_for_races(work->target, work->request->entries, module,
+                        work->request->answers + part.first, work->results + part.first);
+    }
     free(kernels);
 }
 

@@ -18,6 +18,7 @@ typedef struct judge_request {
     /* May be NULL. The compiler's CPU seconds for a byte of such modules, which this keeps up to
      * date; 0 at first. It shortens the wait for a module that hangs, and changes no result. */
     _Atomic double *pace;
+    const struct entry_list *entries; /* the target's, for the races among them; or NULL */
 } judge_request;
 
 /* Fills request->count results. */

@@ -127,8 +127,8 @@ static bool read_scopes(known_entry *entry, const cJSON *rows, bool bundled, pro
 }
 
 static bool check_keys_suit_kind(const known_entry *entry, const cJSON *object, problem *why) {
-    static const char *const miscompile_keys[] = {"seen",        "fixed",   "versions",
-                                                  "every_level", "program", "signatures"};
+    static const char *const miscompile_keys[] = {
+        "seen", "fixed", "versions", "every_level", "program", "signatures", "race"};
     if (entry->kind == ENTRY_MISCOMPILE) {
         return json_get(object, "releases") == NULL ||
                problem_set(why, "\"releases\" is for framework bugs; a miscompile has \"seen\"");
@@ -179,6 +179,7 @@ bool entry_read(known_entry *entry, const cJSON *object, bool bundled, problem *
         !json_may_string(object, "repro", &entry->repro, why) ||
         !json_may_strings(object, "releases", &entry->releases, why) ||
         !json_may_bool(object, "every_level", &entry->every_level, why) ||
+        !json_may_bool(object, "race", &entry->race, why) ||
         !json_may_bool(object, "plain_cpp", &entry->plain_cpp, why) ||
         !program_signatures_read(&entry->programs, object, why) ||
         !records_read(entry, object, why) || !other_forms_read(entry, object, why)) {

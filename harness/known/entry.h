@@ -62,6 +62,7 @@ typedef struct known_entry {
     const char *first_version;
     const char *last_version;
     bool every_level; /* ptxas writes the wrong code at -O0 too */
+    bool race;        /* its wrong bits depend on timing */
     bool plain_cpp;   /* C++ with no inline assembly has been seen to reach it */
     string_list releases;
     entry_scope *scopes;

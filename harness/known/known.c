@@ -42,7 +42,7 @@ static bool lay_entry(known_list *list, const cJSON *object, bool bundled, strin
         "id",        "kind",      "title",       "description", "workaround", "credit",
         "repro",     "subjects",  "seen",        "fixed",       "versions",   "releases",
         "plain_cpp", "withdrawn", "every_level", "program",     "signatures", "other_forms",
-        "right",     "trigger",   NULL};
+        "right",     "trigger",   "race",        NULL};
     const char *id = NULL;
     bool withdrawn = false;
     if (!json_only_keys(object, keys, why) || !json_need_string(object, "id", &id, why) ||

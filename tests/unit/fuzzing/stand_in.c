@@ -200,6 +200,16 @@ void stand_in_know(fuzz_settings *settings, const char *list) {
     free(text);
 }
 
+void stand_in_know_hang(fuzz_settings *settings, size_t given, program_fate fate) {
+    const uint64_t bits =
+        result_bits(&settings->given[given], NULL, &(program_result){.fate = fate});
+    stand_in_know(
+        settings,
+        text_of("{'format': 1, 'entries': [{'id': 'hang', 'kind': 'miscompile', 'title': 'T', "
+                "'workaround': 'W', 'signatures': [{'kind': 'recorded', 'bits': ['%016llx']}]}]}",
+                (unsigned long long)bits));
+}
+
 cJSON *stand_in_run(fuzz_settings *settings, const char *name) {
     cJSON *report = fuzz_report(settings, NULL);
     problem why;
