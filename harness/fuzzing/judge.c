@@ -176,12 +176,13 @@ static void judge_failed_kernel(judging *work, span part, const target_module *m
     }
 }
 
-/* The first of these kernels from which the compiler can take a recorded hang apart, or `count`. */
-static size_t find_recorded_hang(const judging *work, span part, const target_module *module,
-                                 const size_t *kernels, size_t count) {
+/* Each hang or fault costs a new worker, so a kernel that is recorded to end this way is taken
+ * apart with no search for it. Returns the first such, or `count`. */
+static size_t find_recorded(const judging *work, span part, const target_module *module,
+                            const size_t *kernels, size_t count, program_fate fate) {
     for (size_t i = 0; i < count && work->target->has_compiler; i++) {
         const span own = kernel_span(part, &module->emitted.kernels[kernels[i]]);
-        if (own.count > 1 && any_expected(work, own, FATE_HANG)) {
+        if (own.count > 1 && any_expected(work, own, fate)) {
             return i;
         }
     }
@@ -219,17 +220,14 @@ static void run_kernels(judging *work, span part, const target_module *module,
     }
     const bool new_hang = outcome == MODULE_HUNG && manner == RUN_AT_ONCE;
     pool_count_hangs(work->pool, new_hang);
-    size_t culprit = manner != RUN_AT_ONCE ? done : count; /* `count` while it is unknown */
-    if (new_hang) {
-        /* Each hang costs a new worker, so a kernel that the list names is not searched for. */
-        culprit = count == 1 ? 0 : find_recorded_hang(work, part, module, kernels, count);
-    }
-    if (manner == RUN_AT_ONCE && culprit == count) {
+    const program_fate fate = fate_of_run(outcome);
+    const size_t suspect =
+        manner == RUN_AT_ONCE ? find_recorded(work, part, module, kernels, count, fate) : done;
+    if (manner == RUN_AT_ONCE && suspect == count && (count > 1 || !new_hang)) {
         run_kernels(work, part, module, kernels, count, RUN_ONE_BY_ONE);
-    } else if (culprit < count || count == 1) {
-        culprit = culprit < count ? culprit : 0;
-        judge_failed_kernel(work, part, module, &kernels[culprit], manner, fate_of_run(outcome),
-                            why.text);
+    } else if (suspect < count || count == 1) {
+        const size_t culprit = suspect < count ? suspect : 0;
+        judge_failed_kernel(work, part, module, &kernels[culprit], manner, fate, why.text);
         run_kernels(work, part, module, kernels, culprit, RUN_AT_ONCE);
         run_kernels(work, part, module, kernels + culprit + 1, count - culprit - 1, manner);
     } else {

@@ -303,7 +303,7 @@ TEST_EACH(a_compilers_hang_costs_three_timeouts_and_only_one_long_one_if_recorde
         ck_assert_uint_eq(stand_in_done.short_compiler_waits, 1 + recorded);
         ck_assert_uint_eq(stand_in_done.long_compiler_waits, 2 - recorded);
         ck_assert_int_eq(pool.spare_threads, 3);
-        stand_in_know_hang(settings, blamed, FATE_COMPILER_HANG);
+        stand_in_know_end(settings, blamed, FATE_COMPILER_HANG);
         program_results_free(results, COUNT);
     }
     for (size_t i = 0; i < COUNT; i++) {
@@ -345,7 +345,7 @@ static void compile_too_slowly_for_haste(const program_target *target, target_mo
 TEST(a_kernel_that_was_slow_once_is_no_hang_even_beside_a_recorded_one) {
     fuzz_settings *settings = judging(no_fault, HARMLESS);
     stand_in_give(settings, HAS_NEG);
-    stand_in_know_hang(settings, 1, FATE_COMPILER_HANG);
+    stand_in_know_end(settings, 1, FATE_COMPILER_HANG);
     plain_calls = settings->targets[0].calls;
     const target_calls calls = {compile_too_slowly_for_haste, plain_calls->run};
     settings->targets[0].calls = &calls;

@@ -97,40 +97,51 @@ TEST(with_no_compiler_a_recorded_hang_blames_no_neighbour) {
     free(settings);
 }
 
+/* The list says that the program with NEG_MAX ends as `listed`. Each wait costs a worker. */
 static const struct {
     planted_fault faults[3];
-    program_fate recorded; /* of the program that the list names */
+    program_fate listed;
+    program_fate found;
     program_fate other;
-    size_t short_waits;
-    size_t long_waits;
-} hangs_beside_a_record[] = {
-    {{{NEG_MAX, .effect = FATE_HANG}}, FATE_HANG, FATE_RIGHT, 2, 0},
-    {{LOSES_NEG, {NOT_MUL, .effect = FATE_HANG}}, FATE_WRONG_VALUE, FATE_HANG, 3, 1},
-    {{{NEG_MAX, .effect = FATE_HANG}, {NOT_MUL, .effect = FATE_HANG}}, FATE_HANG, FATE_HANG, 4, 1},
+    size_t waits;
+} ends[] = {
+    {{{NEG_MAX, .effect = FATE_HANG}}, FATE_HANG, FATE_HANG, FATE_RIGHT, 2},
+    {{{NEG_MAX, .effect = FATE_FAULT}}, FATE_FAULT, FATE_FAULT, FATE_RIGHT, 2},
+    {{{NEG_MAX, .effect = FATE_FAULT}}, FATE_HANG, FATE_FAULT, FATE_RIGHT, 4},
+    {{LOSES_NEG, {NOT_MUL, .effect = FATE_HANG}}, FATE_HANG, FATE_WRONG_VALUE, FATE_HANG, 4},
+    {{LOSES_NEG, {NOT_MUL, .effect = FATE_FAULT}}, FATE_FAULT, FATE_WRONG_VALUE, FATE_FAULT, 4},
+    {{{NEG_MAX, .effect = FATE_HANG}, {NOT_MUL, .effect = FATE_HANG}},
+     FATE_HANG,
+     FATE_HANG,
+     FATE_HANG,
+     5},
+    {{{NEG_MAX, .effect = FATE_FAULT}, {NOT_MUL, .effect = FATE_FAULT}},
+     FATE_FAULT,
+     FATE_FAULT,
+     FATE_FAULT,
+     5},
 };
 
-TEST_EACH(a_recorded_hang_is_tried_first_and_hides_no_other, hangs_beside_a_record) {
+TEST_EACH(a_recorded_hang_or_fault_is_tried_first_and_hides_no_other, ends) {
     enum { COUNT = 150, RECORDED = 70, OTHER = 20 };
     fuzz_settings *settings = stand_in_settings();
-    stand_in_add(settings, "13.0.88", hangs_beside_a_record[_i].faults);
+    stand_in_add(settings, "13.0.88", ends[_i].faults);
     program_answer answers[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         stand_in_give(settings, i == RECORDED ? HAS_NEG : i == OTHER ? HAS_NOT : HARMLESS);
         ck_assert(program_answer_of(&settings->given[i], &answers[i]));
     }
-    stand_in_know_hang(settings, RECORDED, FATE_HANG);
+    stand_in_know_end(settings, RECORDED, ends[_i].listed);
     judge_pool pool = {.known = settings->known};
     program_result results[COUNT];
     judge_programs(&pool, settings->targets,
                    &(judge_request){settings->given, answers, .count = COUNT}, results);
     for (size_t i = 0; i < COUNT; i++) {
-        const program_fate others = i == OTHER ? hangs_beside_a_record[_i].other : FATE_RIGHT;
-        ck_assert_int_eq(results[i].fate,
-                         i == RECORDED ? hangs_beside_a_record[_i].recorded : others);
+        const program_fate others = i == OTHER ? ends[_i].other : FATE_RIGHT;
+        ck_assert_int_eq(results[i].fate, i == RECORDED ? ends[_i].found : others);
         program_answer_free(&answers[i]);
     }
-    ck_assert_uint_eq(stand_in_done.short_gpu_waits, hangs_beside_a_record[_i].short_waits);
-    ck_assert_uint_eq(stand_in_done.long_gpu_waits, hangs_beside_a_record[_i].long_waits);
+    ck_assert_uint_eq(stand_in_done.short_gpu_waits + stand_in_done.long_gpu_waits, ends[_i].waits);
     program_results_free(results, COUNT);
     fuzz_settings_free(settings);
     free(settings);

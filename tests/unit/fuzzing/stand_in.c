@@ -200,7 +200,7 @@ void stand_in_know(fuzz_settings *settings, const char *list) {
     free(text);
 }
 
-void stand_in_know_hang(fuzz_settings *settings, size_t given, program_fate fate) {
+void stand_in_know_end(fuzz_settings *settings, size_t given, program_fate fate) {
     const uint64_t bits =
         result_bits(&settings->given[given], NULL, &(program_result){.fate = fate});
     stand_in_know(

@@ -35,8 +35,8 @@ void stand_in_add(fuzz_settings *settings, const char *version, const planted_fa
 void stand_in_give(fuzz_settings *settings, const char *program);
 /* Lays this file's text, in which ' stands for ", over nothing. */
 void stand_in_know(fuzz_settings *settings, const char *list);
-/* The same, with a list that records how one of the given programs hangs. */
-void stand_in_know_hang(fuzz_settings *settings, size_t given, program_fate fate);
+/* The same, with a list that records how one of the given programs hangs or faults. */
+void stand_in_know_end(fuzz_settings *settings, size_t given, program_fate fate);
 
 /* Runs it, writes the report to `name` in the scratch folder, and frees the settings. */
 cJSON *stand_in_run(fuzz_settings *settings, const char *name);
