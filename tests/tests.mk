@@ -3,9 +3,10 @@
 SANITIZE ?= 1
 AREAS ?= *
 
-# One area's tests may use another's helpers.
-UNIT_HELPERS := $(filter-out %_test.c,$(wildcard tests/unit/*/*.c))
-UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c $(AREAS:%=tests/unit/%/*.c)) $(UNIT_HELPERS))
+AREA_SOURCES := $(wildcard tests/unit/*.c $(AREAS:%=tests/unit/%/*.c))
+# One area's tests may include another's helpers.
+AREA_HEADERS := $(shell grep -sho 'tests/unit/[a-z_/]*\.h' /dev/null $(AREA_SOURCES))
+UNIT_SOURCES := $(sort $(AREA_SOURCES) $(wildcard $(AREA_HEADERS:.h=.c)))
 TEST_LIBRARIES = -lcheck -lmpfr -lgmp -lrt \
     $(shell $(CC) -L$(LIBRARIES_FOLDER)/lib -lsubunit -shared -o /dev/null 2>/dev/null && echo -lsubunit)
 TEST_SUBJECTS := $(patsubst %,build/%.so,$(basename $(wildcard tests/subjects/*.c tests/subjects/*.cu)))
