@@ -46,13 +46,6 @@ static const char *long_program(void) {
     return chain_of(CHAIN_STEPS);
 }
 
-static fuzz_settings *judging(const planted_fault *faults, const char *program) {
-    fuzz_settings *settings = stand_in_settings();
-    stand_in_add(settings, "13.4.92", faults);
-    stand_in_give(settings, program);
-    return settings;
-}
-
 static result_facts first_failure(const cJSON *report, const char *build) {
     cJSON *item = NULL;
     cJSON_ArrayForEach(item, json_get(report, "results")) {
@@ -75,7 +68,7 @@ static exit_code run_with_record(fuzz_settings *settings) {
 }
 
 TEST(a_program_that_meets_the_bound_is_reported_and_can_be_recorded) {
-    cJSON *report = stand_in_run(judging(pressure, long_program()), "report.json");
+    cJSON *report = stand_in_run(stand_in_judging(pressure, long_program()), "report.json");
     ck_assert_uint_lt(stand_in_done.steps, (size_t)2 * REDUCING_WORK);
     const result_facts found = first_failure(report, "13.4");
     ck_assert(!found.finding.reduced);
@@ -83,13 +76,14 @@ TEST(a_program_that_meets_the_bound_is_reported_and_can_be_recorded) {
     ASSERT_CONTAINS(json_string(found.wrong.json, "replay"), found.finding.program);
     cJSON_Delete(report);
     ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
-    ck_assert_int_eq(run_with_record(judging(pressure, long_program())), EXIT_HOLDS);
+    ck_assert_int_eq(run_with_record(stand_in_judging(pressure, long_program())), EXIT_HOLDS);
     ck_assert_uint_eq(stand_in_done.compilations, 1);
-    ck_assert_int_eq(run_with_record(judging(other_pressure, long_program())), EXIT_DISCREPANCY);
+    ck_assert_int_eq(run_with_record(stand_in_judging(other_pressure, long_program())),
+                     EXIT_DISCREPANCY);
 }
 
 TEST(no_cure_explains_a_program_that_is_still_long) {
-    fuzz_settings *settings = judging(pressure, long_program());
+    fuzz_settings *settings = stand_in_judging(pressure, long_program());
     stand_in_know(settings, "{'format': 1, 'entries': [{'id': 'neg', 'kind': 'miscompile', "
                             "'title': 'T', 'workaround': 'W', 'signatures': [{'kind': 'cure', "
                             "'where': '" NEG_MAX "', 'versions': "
@@ -106,7 +100,7 @@ static const struct {
     {pressure, EXIT_HOLDS}, {no_fault, EXIT_DISCREPANCY}, {other_pressure, EXIT_INCOMPLETE}};
 
 TEST_EACH(an_upgrade_shares_such_a_program_only_by_its_bits, upgrades) {
-    fuzz_settings *settings = judging(pressure, long_program());
+    fuzz_settings *settings = stand_in_judging(pressure, long_program());
     stand_in_add(settings, "13.3.33", upgrades[_i].old);
     cJSON *report = stand_in_run(settings, "report.json");
     const char *id = first_failure(report, "13.4").finding.id;
@@ -131,7 +125,7 @@ static void close_hunt(hunt *state, fuzz_settings *settings, hunt_verdict *verdi
 
 TEST(the_clock_ends_what_the_work_does_not) {
     static const planted_fault faults[] = {{.where = NEG_MAX, .computes = "mov.b32 r, y"}, {0}};
-    fuzz_settings *settings = judging(faults, HAS_NEG);
+    fuzz_settings *settings = stand_in_judging(faults, HAS_NEG);
     hunt *state = hunt_open(settings->targets, 1, NULL, 1);
     state->reducing_seconds = 0;
     hunt_verdict verdict;
@@ -158,7 +152,7 @@ static failure *failure_of(const fuzz_settings *settings, double seconds, hunt_v
 /* A program is charged the time of its whole group, which may have gone on another. */
 TEST(time_that_one_cause_took_stops_neither_the_next_nor_other_programs) {
     static const planted_fault faults[] = {{.where = NEG_MAX, .computes = "mov.b32 r, y"}, {0}};
-    fuzz_settings *settings = judging(faults, HAS_NEG);
+    fuzz_settings *settings = stand_in_judging(faults, HAS_NEG);
     hunt *state = hunt_open(settings->targets, 1, NULL, 1);
     hunt_verdict verdicts[2] = {0};
     failure *late = failure_of(settings, REDUCING_SECONDS, &verdicts[0]);
@@ -183,7 +177,7 @@ TEST_EACH(a_short_program_whose_work_ran_out_is_shared_only_by_its_bits, unfinis
     const planted_fault newer[] = {{NEG_MAX, "max.s32 r, x, y", .least_steps = STEPS}, {0}};
     const planted_fault older[] = {{NEG_MAX, unfinished[_i].old_computes, .least_steps = STEPS},
                                    {0}};
-    fuzz_settings *settings = judging(newer, chain_of(STEPS + 4));
+    fuzz_settings *settings = stand_in_judging(newer, chain_of(STEPS + 4));
     stand_in_add(settings, "13.3.33", older);
     hunt *state = hunt_open(settings->targets, 2, NULL, 1);
     hunt_verdict verdict = {0};
@@ -196,7 +190,7 @@ TEST_EACH(a_short_program_whose_work_ran_out_is_shared_only_by_its_bits, unfinis
 }
 
 TEST(nothing_is_compiled_or_passed_once_the_time_is_up) {
-    fuzz_settings *settings = judging(no_fault, HARMLESS);
+    fuzz_settings *settings = stand_in_judging(no_fault, HARMLESS);
     hunt *state = hunt_open(settings->targets, 1, NULL, 1);
     state->pool.deadline = monotonic_seconds() / 2;
     hunt_verdict verdict;
@@ -215,7 +209,7 @@ TEST_EACH(candidates_that_hang_are_charged_for_it, waits) {
                                     {"xor.b32 a, x, y; xor.b32 b, a, z", .effect = waits[_i]},
                                     {"add.s32 a, x, y; add.s32 b, a, z", .effect = waits[_i]},
                                     {0}};
-    cJSON *report = stand_in_run(judging(faults, long_program()), "report.json");
+    cJSON *report = stand_in_run(stand_in_judging(faults, long_program()), "report.json");
     ck_assert_str_eq(first_failure(report, "13.4").wrong.kind, "wrong-value");
     const size_t waited = stand_in_done.short_compiler_waits + stand_in_done.short_gpu_waits;
     const size_t price = waits[_i] == FATE_COMPILER_HANG ? COMPILER_WAIT_WORK : GPU_WAIT_WORK;
@@ -230,7 +224,7 @@ TEST(programs_that_one_kernel_makes_wrong_are_reduced_as_one) {
     size_t compilations[2];
     for (size_t many = 0; many <= 1; many++) {
         const size_t wrong = many ? MOST_WRONG : 1;
-        fuzz_settings *settings = judging(faults, HAS_POPC);
+        fuzz_settings *settings = stand_in_judging(faults, HAS_POPC);
         for (size_t i = 0; i < MOST_WRONG; i++) {
             stand_in_give(settings, i < wrong ? HAS_NEG : HARMLESS);
         }
@@ -263,7 +257,7 @@ static module_outcome spoil_second_program(const program_target *target,
 
 TEST(a_neighbours_own_fault_does_not_explain_a_program) {
     static const planted_fault faults[] = {{.where = NEG_MAX, .computes = "mov.b32 r, y"}, {0}};
-    fuzz_settings *settings = judging(faults, HAS_NEG);
+    fuzz_settings *settings = stand_in_judging(faults, HAS_NEG);
     stand_in_give(settings, HARMLESS);
     plain_calls = settings->targets[0].calls;
     const target_calls calls = {plain_calls->compile, spoil_second_program};
@@ -343,7 +337,7 @@ static void compile_too_slowly_for_haste(const program_target *target, target_mo
 }
 
 TEST(a_kernel_that_was_slow_once_is_no_hang_even_beside_a_recorded_one) {
-    fuzz_settings *settings = judging(no_fault, HARMLESS);
+    fuzz_settings *settings = stand_in_judging(no_fault, HARMLESS);
     stand_in_give(settings, HAS_NEG);
     stand_in_know_end(settings, 1, FATE_COMPILER_HANG);
     plain_calls = settings->targets[0].calls;
@@ -359,10 +353,10 @@ TEST(a_kernel_that_was_slow_once_is_no_hang_even_beside_a_recorded_one) {
 
 TEST(a_recorded_hang_on_the_gpu_costs_no_long_wait) {
     static const planted_fault faults[] = {{NEG_MAX, .effect = FATE_HANG}, {0}};
-    cJSON_Delete(stand_in_run(judging(faults, HAS_NEG), "report.json"));
+    cJSON_Delete(stand_in_run(stand_in_judging(faults, HAS_NEG), "report.json"));
     ck_assert_uint_gt(stand_in_done.long_gpu_waits, 0);
     ASSERT_STATUS(gpuconform("known record report.json --no-bundled-known --known ours.json"), 0);
-    fuzz_settings *settings = judging(faults, HARMLESS);
+    fuzz_settings *settings = stand_in_judging(faults, HARMLESS);
     stand_in_give(settings, HAS_NEG);
     stand_in_know(settings, file_text(scratch_path("ours.json")));
     stand_in_done = (stand_in_work){0};
@@ -392,7 +386,7 @@ static void compile_slowly(const program_target *target, target_module *module) 
 TEST(the_last_program_is_reduced_on_all_threads_to_the_same_form) {
     char ids[2][CAUSE_ID_SIZE];
     for (size_t threaded = 0; threaded <= 1; threaded++) {
-        fuzz_settings *settings = judging(pressure, long_program());
+        fuzz_settings *settings = stand_in_judging(pressure, long_program());
         plain_calls = settings->targets[0].calls;
         const target_calls calls = {compile_slowly, plain_calls->run};
         if (threaded) {
@@ -428,7 +422,7 @@ static void compile_once_shown(const program_target *target, target_module *modu
 TEST(progress_is_shown_while_every_thread_waits) {
     static const planted_fault faults[] = {{.where = "add.s32 r, x, y", .computes = "mov.b32 r, y"},
                                            {0}};
-    fuzz_settings *settings = judging(faults, HARMLESS);
+    fuzz_settings *settings = stand_in_judging(faults, HARMLESS);
     plain_calls = settings->targets[0].calls;
     const target_calls calls = {compile_once_shown, plain_calls->run};
     settings->targets[0].calls = &calls;

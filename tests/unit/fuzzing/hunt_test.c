@@ -188,7 +188,6 @@ TEST_EACH(a_failure_of_neighbours_together_hides_no_wrong_value, failures_togeth
     free(settings);
 }
 
-static const planted_fault other_bits[] = {{NEG_MAX, "min.s32 r, x, y", .every_level = false}, {0}};
 static const planted_fault unoptimised_too[] = {{NEG_MAX, "max.s32 r, x, y", .every_level = true},
                                                 {0}};
 
@@ -275,7 +274,6 @@ TEST(recording_a_report_gives_a_green_run_that_a_further_fault_still_fails) {
     }
 }
 
-/* As a bundle carries it; `other_text` stands for a build that is out of date. */
 TEST(wrong_programs_that_were_never_examined_are_no_pass) {
     static const planted_fault faults[] = {COMMON, {0}};
     fuzz_settings *settings = generating(faults, 500);

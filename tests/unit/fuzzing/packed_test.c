@@ -11,6 +11,7 @@
 
 TEST_SUITE_WITH_SET_UP("fuzzing-packs", stand_in_hide_tools);
 
+/* As a bundle carries it; `other_text` stands for a build that is out of date. */
 static void pack_module(module_pack *pack, const ptx_program *programs, size_t count,
                         const char *prefix, bool other_text) {
     program_module emitted;

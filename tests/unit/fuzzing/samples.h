@@ -23,6 +23,7 @@
 
 static const planted_fault no_fault[] = {{0}};
 static const planted_fault one_fault[] = {LOSES_NEG, {0}};
+static const planted_fault other_bits[] = {{NEG_MAX, .computes = "min.s32 r, x, y"}, {0}};
 static const planted_fault two_faults[] = {LOSES_NEG, LOSES_NOT, {0}};
 
 #endif

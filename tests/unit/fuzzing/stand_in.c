@@ -200,14 +200,25 @@ void stand_in_know(fuzz_settings *settings, const char *list) {
     free(text);
 }
 
+fuzz_settings *stand_in_judging(const planted_fault *faults, const char *program) {
+    fuzz_settings *settings = stand_in_settings();
+    stand_in_add(settings, "13.4.92", faults);
+    stand_in_give(settings, program);
+    return settings;
+}
+
+void stand_in_know_bits(fuzz_settings *settings, const char *bits, const char *keys) {
+    stand_in_know(
+        settings,
+        text_of("{'format': 1, 'entries': [{'id': 'recorded', 'kind': 'miscompile', 'title': 'T', "
+                "'workaround': 'W', %s'signatures': [{'kind': 'recorded', 'bits': ['%s']}]}]}",
+                keys, bits));
+}
+
 void stand_in_know_end(fuzz_settings *settings, size_t given, program_fate fate) {
     const uint64_t bits =
         result_bits(&settings->given[given], NULL, &(program_result){.fate = fate});
-    stand_in_know(
-        settings,
-        text_of("{'format': 1, 'entries': [{'id': 'hang', 'kind': 'miscompile', 'title': 'T', "
-                "'workaround': 'W', 'signatures': [{'kind': 'recorded', 'bits': ['%016llx']}]}]}",
-                (unsigned long long)bits));
+    stand_in_know_bits(settings, text_of("%016llx", (unsigned long long)bits), "");
 }
 
 cJSON *stand_in_run(fuzz_settings *settings, const char *name) {

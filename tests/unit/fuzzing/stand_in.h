@@ -33,8 +33,13 @@ void stand_in_hide_tools(void);
 fuzz_settings *stand_in_settings(void);
 void stand_in_add(fuzz_settings *settings, const char *version, const planted_fault *faults);
 void stand_in_give(fuzz_settings *settings, const char *program);
+/* Those settings, with one compiler, 13.4.92, and one program. */
+fuzz_settings *stand_in_judging(const planted_fault *faults, const char *program);
 /* Lays this file's text, in which ' stands for ", over nothing. */
 void stand_in_know(fuzz_settings *settings, const char *list);
+/* The same, with one entry that records these bits. `keys` are further ones, each with its comma.
+ */
+void stand_in_know_bits(fuzz_settings *settings, const char *bits, const char *keys);
 /* The same, with a list that records how one of the given programs hangs or faults. */
 void stand_in_know_end(fuzz_settings *settings, size_t given, program_fate fate);
 
